@@ -1,0 +1,41 @@
+# `make TARGET` builds .venv if needed, then hands any target that is not named here to Snakemake:
+#     make table_A3 STUDY=sample DATA=~/datasets CORES=8
+PYTHON ?= python3
+CORES ?= all
+BIN := .venv/bin
+READY := .venv/ready
+# Taken from the command line only, as many clusters set $DATA for everyone.
+STUDY :=
+DATA :=
+export STUDY DATA
+
+MAKEFLAGS += --no-builtin-rules
+.DEFAULT_GOAL := all
+.PHONY: venv test lint lock FORCE
+
+venv: $(READY)
+
+$(READY): requirements.lock pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[dev]'
+	touch $@
+
+test: $(READY)
+	$(BIN)/pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+
+lock:
+	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-annotate \
+		--custom-compile-command 'make lock' --quiet --output-file requirements.lock
+
+Makefile requirements.lock pyproject.toml FORCE: ;
+
+%: $(READY) FORCE
+	@$(BIN)/snakemake --cores $(CORES) $@ $(if $(STUDY)$(DATA),--config) \
+		$(if $(STUDY),study="$$STUDY") $(if $(DATA),data="$$DATA")

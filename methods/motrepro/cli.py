@@ -1,0 +1,96 @@
+"""The `motrepro` command. Each command imports what it needs when it runs, which keeps --help quick."""
+
+import json
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from motrepro.errors import InputError
+
+app = typer.Typer(
+    help="Track and score videos. The papers' tables are Snakemake targets: see the README.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.command()
+def score(
+    gt: Annotated[Path, typer.Argument(help="A ground-truth file, or a folder of videos.", exists=True)],
+    tracks: Annotated[Path, typer.Argument(help="A results file, or a folder with NAME.txt per video.", exists=True)],
+    split: Annotated[str | None, typer.Option(help="all, half-train or half-val.")] = None,
+    renumbered: Annotated[bool, typer.Option("--renumbered", help="The results count half-val from frame 1.")] = False,
+    benchmark: Annotated[str | None, typer.Option(help="Whose rules apply, where the names do not say.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Score tracks with TrackEval's HOTA, CLEAR and Identity."""
+    from tabulate import tabulate
+
+    from motrepro.scoring.score import score as score_tracks
+
+    scores = score_tracks(gt, tracks, split=split, renumbered=renumbered, benchmark=benchmark)
+    if as_json:
+        print(json.dumps(scores, indent=2))
+        return
+    lines = [*scores["sequences"].items(), ("overall", scores["classes"]["pedestrian"])]
+    print(tabulate([{"video": name, **values} for name, values in lines], "keys", floatfmt=".2f", disable_numparse=[0]))
+
+
+@app.command()
+def track(
+    data: Annotated[Path, typer.Argument(help="A folder of videos, one video, or one detections file.", exists=True)],
+    out: Annotated[Path, typer.Option(help="The folder to write NAME.txt to.", file_okay=False)],
+    tracker: Annotated[str, typer.Option(help="bytetrack or u2mot.")] = "bytetrack",
+    detections: Annotated[Path | None, typer.Option(help="A folder of NAME.txt, in place of det/det.txt.")] = None,
+    embeddings: Annotated[Path | None, typer.Option(help="A folder of NAME.npy, a row per detection.")] = None,
+    split: Annotated[str, typer.Option(help="all, half-train or half-val.")] = "all",
+    score_range: Annotated[
+        tuple[float, float] | None, typer.Option(metavar="LOW HIGH", help="The scores that stand for 0 and 1.")
+    ] = None,
+    assignments: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A tracker setting, such as buffer=60.")
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace other results in the folder.")] = False,
+) -> None:
+    """Track each video's detections. Needs no frames."""
+    from motrepro.data.mot import results_text
+    from motrepro.files import write_text
+    from motrepro.tracking.folder import detection_files, track_files
+
+    files = detection_files(data, detections)
+    tracked = track_files(files, tracker, _settings(assignments or []), split, embeddings, score_range)
+    results = {out / f"{video.name}.txt": results_text(rows) for video, rows in tracked}
+    for path, text in results.items():
+        if path.exists() and any(path.samefile(source) for _, source in files):
+            raise InputError(f"{path} holds the detections. Choose another folder for --out.")
+        if path.exists() and not overwrite and path.read_bytes() != text.encode():
+            raise InputError(f"{path} holds other results. Choose another folder for --out, or add --overwrite.")
+    for path, text in results.items():
+        write_text(path, text)
+        print(path)
+
+
+def _settings(assignments: list[str]) -> dict[str, str]:
+    from motrepro.errors import unknown
+    from motrepro.tracking.settings import TrackerSettings
+
+    settings, known = {}, set(TrackerSettings.model_fields) - {"name"}
+    for assignment in assignments:
+        name, _, value = (part.strip() for part in assignment.partition("="))
+        if name not in known:
+            raise unknown("setting", name, known)
+        settings[name] = value
+    return settings
+
+
+def main() -> None:
+    logging.basicConfig(format="note: %(message)s")
+    try:
+        app()
+    except (InputError, OSError) as error:
+        sys.exit(f"error: {error}")

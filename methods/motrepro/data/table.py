@@ -1,0 +1,105 @@
+"""Rows of numbers, from a text file or an array, that remember where each row came from."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from motrepro.errors import InputError
+from motrepro.files import read_text
+
+_PADDING = " \t,;\xa0"
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)", re.IGNORECASE)
+LARGEST_EXACT = 2**53  # above it, float64 merges neighbouring whole numbers
+
+
+@dataclass(frozen=True)
+class Table:
+    values: np.ndarray  # (rows, columns)
+    source: str
+    line_numbers: list[int] | None = None  # None for an array
+    header: tuple[str, ...] = ()
+
+    def refuse(self, bad_rows: np.ndarray, problem: str) -> None:
+        """Raise for the first row that `bad_rows` marks, if there is one."""
+        if bad_rows.any():
+            row = int(bad_rows.argmax())
+            place = f"row {row}" if self.line_numbers is None else f"line {self.line_numbers[row]}"
+            found = ", ".join(f"{value:.12g}" for value in self.values[row, :7])
+            raise InputError(f"{self.source}, {place} ({found}): {problem}")
+
+
+def array_table(array: ArrayLike, source: str, columns: tuple[str, ...]) -> Table:
+    """`columns` names those that every row must have."""
+    expected = f"{source}: expected rows of numbers with the columns {', '.join(columns)}"
+    try:
+        values = np.asarray(array, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise InputError(f"{expected}.") from None
+    if values.size == 0:
+        return Table(np.empty((0, len(columns))), source)
+    if values.ndim != 2 or values.shape[1] < len(columns):
+        raise InputError(f"{expected}; found an array of shape {values.shape}.")
+    return Table(values, source)
+
+
+def read_table(path: Path, columns: tuple[str, ...]) -> Table:
+    """Read delimited numbers. Blank lines, comments and any text above the first row are passed over."""
+    numbered = enumerate(read_text(path).split("\n"), 1)
+    lines = {n: kept for n, line in numbered if (kept := line.rstrip(_PADDING).lstrip()) and kept[0] != "#"}
+    above = []
+    for number, line in list(lines.items()):
+        if _is_data(line):
+            break
+        above.append(tuple(field.lower() for field in _fields(lines.pop(number), _delimiter(line))))
+    header = above[-1] if above else ()
+    if not lines:
+        if above and (columns[0] not in " ".join(header) or len(header) < len(columns)):
+            raise InputError(f"{path} holds text but no rows of numbers. Expected the columns {', '.join(columns)}.")
+        return Table(np.empty((0, len(columns))), str(path), [])
+
+    delimiter = _delimiter(next(iter(lines.values())))
+    rows = [line if delimiter in (",", None) else line.replace(",", ".") for line in lines.values()]  # decimal commas
+    try:
+        values = np.loadtxt(rows, delimiter=delimiter, quotechar='"', ndmin=2)
+    except ValueError as error:
+        raise InputError(f"{path}, {_first_fault(lines, delimiter) or error}") from None
+    if values.shape[1] < len(columns):
+        raise InputError(f"{path} has {values.shape[1]} columns. Expected at least {', '.join(columns)}.")
+    id_column = columns.index("id")
+    if np.isfinite(values[:, id_column]).all() and values[:, id_column].max() >= LARGEST_EXACT:
+        exact = [Decimal(_fields(row, delimiter)[id_column]) for row in rows]
+        values[:, id_column] = np.unique(np.array(exact), return_inverse=True)[1]
+    return Table(values, str(path), list(lines), header)
+
+
+def _delimiter(line: str) -> str | None:
+    """None stands for any run of white space."""
+    if ";" in line:
+        return ";"
+    return "\t" if re.search(r"[^,\s] *\t *[^,\s]", line) else "," if "," in line else None
+
+
+def _fields(line: str, delimiter: str | None) -> list[str]:
+    return [field.strip().strip('"') for field in line.split(delimiter)]
+
+
+def _is_data(line: str) -> bool:
+    """A damaged first row must count as data, and be refused, not skipped as a title."""
+    fields = _fields(line, _delimiter(line))
+    return 2 * sum(bool(_NUMBER.fullmatch(field)) for field in fields) > len(fields)
+
+
+def _first_fault(lines: dict[int, str], delimiter: str | None) -> str | None:
+    width = len(_fields(next(iter(lines.values())), delimiter))
+    for number, line in lines.items():
+        fields = _fields(line, delimiter)
+        if len(fields) != width:
+            return f"line {number}: {len(fields)} columns, where the first row has {width}. Mend or remove the line."
+        for column, field in enumerate(fields, 1):
+            if not _NUMBER.fullmatch(field):
+                return f"line {number}, column {column}: {field!r} is not a number. Mend or remove the line."
+    return None

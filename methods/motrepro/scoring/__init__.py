@@ -1,0 +1,1 @@
+"""TrackEval's metrics under each benchmark's rules, direct measures of embeddings, and intervals."""

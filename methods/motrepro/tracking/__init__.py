@@ -1,0 +1,1 @@
+"""The trackers, on one compiled core of Kalman filter, costs and matching."""

@@ -1,0 +1,43 @@
+"""How much two boxes overlap, and how alike two embeddings are."""
+
+import numpy as np
+
+from motrepro.tracking.assignment import Pairs
+from motrepro.tracking.compiled import compiled, vectorised
+from motrepro.tracking.kalman import Box
+
+
+@compiled
+def box_at(boxes: np.ndarray, row: int) -> Box:
+    return boxes[row, 0], boxes[row, 1], boxes[row, 2], boxes[row, 3]
+
+
+@compiled
+def overlaps(first: np.ndarray, second: np.ndarray) -> tuple[Pairs, np.ndarray]:
+    """The pairs of boxes that overlap, and the IoU of each. Rows of both arrays start with left, top, width, height.
+
+    Pixels count inclusively, as in ByteTrack's code: plain IoU costs that tracker 0.3 HOTA.
+    """
+    starts = np.zeros(len(first) + 1, np.int64)
+    columns, ious = np.empty(len(first) * len(second), np.int64), np.empty(len(first) * len(second))
+    count = 0
+    for row in range(len(first)):
+        left, top, width, height = box_at(first, row)
+        for column in range(len(second)):
+            other_left, other_top, other_width, other_height = box_at(second, column)
+            across = min(left + width, other_left + other_width) - max(left, other_left) + 1
+            down = min(top + height, other_top + other_height) - max(top, other_top) + 1
+            if min(across, down) > 0:
+                union = (width + 1) * (height + 1) + (other_width + 1) * (other_height + 1) - across * down
+                columns[count], ious[count] = column, across * down / union
+                count += 1
+        starts[row + 1] = count
+    return Pairs(starts, columns[:count]), ious[:count]
+
+
+@vectorised
+def dot(first: np.ndarray, row: int, second: np.ndarray, other_row: int) -> float:
+    total = np.float32(0)
+    for entry in range(first.shape[1]):
+        total += first[row, entry] * second[other_row, entry]
+    return float(total)

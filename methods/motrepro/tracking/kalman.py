@@ -1,0 +1,151 @@
+"""The constant-velocity Kalman filter of a box.
+
+The state is the box's centre and its shape, each with a velocity. The shape is (w, h) for U2MOT and (w / h, h) for the
+other trackers. Centre and shape never covary, so each is a filter of its own in a plane, whose covariance is three 2×2
+blocks, and no general matrix needs inverting.
+
+A filter is a (2, 16) array: for each plane, the position, the velocity and the three blocks, by rows.
+"""
+
+import numpy as np
+
+from motrepro.tracking.compiled import compiled
+
+Vector = tuple[float, float]
+Matrix = tuple[float, float, float, float]
+Box = tuple[float, float, float, float]  # left, top, width, height
+
+FILTER_SHAPE = (2, 16)
+CENTRE, SHAPE = 0, 1
+_POSITION, _VELOCITY = 0, 2
+_PP, _PV, _VV = 4, 8, 12  # the covariances of position with position, position with velocity, velocity with velocity
+
+# Standard deviations, as shares of the box's size; those of the aspect ratio are absolute.
+POSITION_NOISE, VELOCITY_NOISE = 1 / 20, 1 / 160
+ASPECT_NOISE, ASPECT_VELOCITY_NOISE, ASPECT_MEASUREMENT_NOISE = 1e-2, 1e-5, 1e-1
+
+
+@compiled
+def start(state: np.ndarray, box: Box, by_aspect: bool) -> None:
+    for plane in (CENTRE, SHAPE):
+        for entry in range(FILTER_SHAPE[1]):
+            state[plane, entry] = 0
+        _add_vector(state, plane, _POSITION, _measurement(box, plane, by_aspect))
+    for plane in (CENTRE, SHAPE):
+        _add_matrix(state, plane, _PP, _noise(state, plane, by_aspect, 2 * POSITION_NOISE, ASPECT_NOISE))
+        _add_matrix(state, plane, _VV, _noise(state, plane, by_aspect, 10 * VELOCITY_NOISE, ASPECT_VELOCITY_NOISE))
+
+
+@compiled
+def predict(state: np.ndarray, by_aspect: bool) -> None:
+    for plane in (CENTRE, SHAPE):  # the shape last, as all noise scales with the size before the step
+        pv, vv = _matrix(state, plane, _PV), _matrix(state, plane, _VV)
+        for term in (pv, _transposed(pv), vv, _noise(state, plane, by_aspect, POSITION_NOISE, ASPECT_NOISE)):
+            _add_matrix(state, plane, _PP, term)
+        _add_matrix(state, plane, _PV, vv)
+        _add_matrix(state, plane, _VV, _noise(state, plane, by_aspect, VELOCITY_NOISE, ASPECT_VELOCITY_NOISE))
+        _add_vector(state, plane, _POSITION, _vector(state, plane, _VELOCITY))
+
+
+@compiled
+def stop_growing(state: np.ndarray, by_aspect: bool) -> None:
+    """Keeps a lost track from swelling or vanishing while nothing corrects it."""
+    state[SHAPE, _VELOCITY + 1] = 0
+    if not by_aspect:
+        state[SHAPE, _VELOCITY] = 0
+
+
+@compiled
+def correct(state: np.ndarray, box: Box, by_aspect: bool) -> None:
+    for plane in (CENTRE, SHAPE):
+        pp, pv = _matrix(state, plane, _PP), _matrix(state, plane, _PV)
+        residual, precision = _innovation(state, plane, box, by_aspect)
+        position_gain, velocity_gain = _product(pp, precision), _product(_transposed(pv), precision)
+        _add_vector(state, plane, _POSITION, _applied(position_gain, residual))
+        _add_vector(state, plane, _VELOCITY, _applied(velocity_gain, residual))
+        _add_matrix(state, plane, _PP, _negated(_product(position_gain, pp)))
+        _add_matrix(state, plane, _PV, _negated(_product(position_gain, pv)))
+        _add_matrix(state, plane, _VV, _negated(_product(velocity_gain, pv)))
+
+
+@compiled
+def estimated_box(state: np.ndarray, by_aspect: bool) -> Box:
+    x, y = _vector(state, CENTRE, _POSITION)
+    first, height = _vector(state, SHAPE, _POSITION)
+    width = first * height if by_aspect else first
+    return x - width / 2, y - height / 2, width, height
+
+
+@compiled
+def _measurement(box: Box, plane: int, by_aspect: bool) -> Vector:
+    left, top, width, height = box
+    if plane == CENTRE:
+        return left + width / 2, top + height / 2
+    return (width / height if by_aspect else width), height
+
+
+@compiled
+def _noise(state: np.ndarray, plane: int, by_aspect: bool, share_of_size: float, of_aspect: float) -> Matrix:
+    width, height = _vector(state, SHAPE, _POSITION)
+    across = down = share_of_size * height
+    if not by_aspect:
+        across = share_of_size * width
+    elif plane == SHAPE:
+        across = of_aspect
+    return across * across, 0.0, 0.0, down * down
+
+
+@compiled
+def _innovation(state: np.ndarray, plane: int, box: Box, by_aspect: bool) -> tuple[Vector, Matrix]:
+    """The box's residual, and the inverse of that residual's covariance."""
+    measured, expected = _measurement(box, plane, by_aspect), _vector(state, plane, _POSITION)
+    a, b, c, d = _matrix(state, plane, _PP)
+    noise = _noise(state, plane, by_aspect, POSITION_NOISE, ASPECT_MEASUREMENT_NOISE)
+    a, d = a + noise[0], d + noise[3]
+    scale = 1 / (a * d - b * c)
+    return (measured[0] - expected[0], measured[1] - expected[1]), (d * scale, -b * scale, -c * scale, a * scale)
+
+
+# 2×2 algebra on tuples, which stay in registers where small arrays would be allocated.
+
+
+@compiled
+def _vector(state: np.ndarray, plane: int, at: int) -> Vector:
+    return state[plane, at], state[plane, at + 1]
+
+
+@compiled
+def _matrix(state: np.ndarray, plane: int, at: int) -> Matrix:
+    return state[plane, at], state[plane, at + 1], state[plane, at + 2], state[plane, at + 3]
+
+
+@compiled
+def _add_vector(state: np.ndarray, plane: int, at: int, term: Vector) -> None:
+    for entry in range(2):
+        state[plane, at + entry] += term[entry]
+
+
+@compiled
+def _add_matrix(state: np.ndarray, plane: int, at: int, term: Matrix) -> None:
+    for entry in range(4):
+        state[plane, at + entry] += term[entry]
+
+
+@compiled
+def _transposed(m: Matrix) -> Matrix:
+    return m[0], m[2], m[1], m[3]
+
+
+@compiled
+def _negated(m: Matrix) -> Matrix:
+    return -m[0], -m[1], -m[2], -m[3]
+
+
+@compiled
+def _applied(m: Matrix, v: Vector) -> Vector:
+    return m[0] * v[0] + m[1] * v[1], m[2] * v[0] + m[3] * v[1]
+
+
+@compiled
+def _product(m: Matrix, n: Matrix) -> Matrix:
+    return m[0] * n[0] + m[1] * n[2], m[0] * n[1] + m[1] * n[3], m[2] * n[0] + m[3] * n[2], m[2] * n[1] + m[3] * n[3]
