@@ -93,7 +93,8 @@ def checked_detections(table: Table, video: Video) -> Boxes:
     table.refuse(
         (scores < 0) | (scores > 1),
         f"scores run from {scores.min(initial=np.inf):g} to {scores.max(initial=-np.inf):g}, not within 0-1. Say which "
-        f"scores stand for 0 and 1: --score-range LOW HIGH, or in a study, data.score_ranges.{video.name}: [LOW, HIGH].",
+        "stand for 0 and 1: with --score-range LOW HIGH, or in a study with the setting "
+        f"data.score_ranges.{video.name}: [LOW, HIGH].",
     )
     return _boxes(table, video)
 
@@ -154,7 +155,7 @@ def _check_header(table: Table) -> None:
         others = [*_COLUMN_NAMES[:position], *_COLUMN_NAMES[position + 1 :], _NOT_A_COLUMN]
         if re.fullmatch("|".join(others), name.replace(" ", "_")):
             raise InputError(
-                f"{table.source}: the header calls column {position + 1} {name!r}, where {COLUMNS[position]!r} belongs. "
+                f"{table.source}: the header calls column {position + 1} {name!r}, not {COLUMNS[position]!r}. "
                 f"Write the columns as {', '.join(COLUMNS)}."
             )
 

@@ -23,7 +23,7 @@ class Table:
     line_numbers: list[int] | None = None  # None for an array
     header: tuple[str, ...] = ()
 
-    def refuse(self, bad_rows: np.ndarray, problem: str) -> None:
+    def refuse(self, bad_rows: np.ndarray | np.bool, problem: str) -> None:
         """Raise for the first row that `bad_rows` marks, if there is one."""
         if bad_rows.any():
             row = int(bad_rows.argmax())

@@ -92,7 +92,7 @@ def base_name(name: str) -> str:
 
 
 def files_for(videos: Iterable[Video], folder: Path, ending: str) -> list[tuple[Video, Path]]:
-    """Pair each video with its file in `folder`. Of MOT17's three copies of a video, those without a file are left out."""
+    """Pair each video with its file in `folder`. Of MOT17's three copies of a video, one is enough."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Expected one that holds NAME{ending} for each video.")
     copies: dict[str, list[Video]] = {}

@@ -1,0 +1,1 @@
+"""What one job does, and which jobs a table needs."""

@@ -1,0 +1,1 @@
+"""The backbone, the neck, their cached maps, and the ReID heads."""

@@ -1,0 +1,1 @@
+"""Tables: what they declare, the jobs that they need, and how they are rendered."""

@@ -15,13 +15,8 @@ Tally = dict[str, Any]
 _METRICS = (HOTA(), CLEAR({"PRINT_CONFIG": False}), Identity({"PRINT_CONFIG": False}))
 _RATES = ("HOTA", "DetA", "AssA", "MOTA", "IDF1")
 _COUNTS = {"IDS": "IDSW", "FP": "CLR_FP", "FN": "CLR_FN"}
-# What pooling reads.
-_TALLIED = (
-    *_METRICS[0].integer_array_fields,
-    *("AssRe", "AssPr", "AssA", "LocA"),
-    *_METRICS[1].summed_fields,
-    *_METRICS[2].integer_fields,
-)
+_TALLIED = (*_METRICS[0].integer_array_fields, "AssA", *_METRICS[1].summed_fields, *_METRICS[2].integer_fields)
+_UNREPORTED = dict.fromkeys(("AssRe", "AssPr", "LocA"), 0.0)  # pooling reads them; leaving them out halves a tally
 
 
 def tally(truth: Boxes, tracks: Boxes, benchmark: str | None) -> Tally:
@@ -32,7 +27,7 @@ def tally(truth: Boxes, tracks: Boxes, benchmark: str | None) -> Tally:
 
 def pooled(tallies: Iterable[Tally]) -> dict[str, float]:
     """The scores of several videos together. Rates are in percent."""
-    videos = {index: {name: np.asarray(one[name]) for name in _TALLIED} for index, one in enumerate(tallies)}
+    videos = {i: _UNREPORTED | {name: np.asarray(one[name]) for name in _TALLIED} for i, one in enumerate(tallies)}
     fields = {name: value for metric in _METRICS for name, value in metric.combine_sequences(videos).items()}
     rates = {name: 100 * float(np.mean(fields[name])) for name in _RATES}
     return rates | {name: int(fields[field]) for name, field in _COUNTS.items()}

@@ -16,11 +16,14 @@ _MATCH_IOU = 0.5 - np.finfo(float).eps
 _NO_ROWS = slice(0, 0)
 
 
-def paired_by_overlap(ious: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The rows and columns that a Hungarian match pairs at an IoU of at least 0.5."""
-    rows, columns = linear_sum_assignment(-np.where(ious >= _MATCH_IOU, ious, 0))
-    close = ious[rows, columns] >= _MATCH_IOU
-    return rows[close], columns[close]
+def true_identities(truth: Boxes, boxes: Boxes) -> np.ndarray:
+    """The identity of the true object that each box is paired with, or -1."""
+    ids, true_rows = np.full(len(boxes), -1), truth.by_frame()
+    for frame, own in boxes.by_frame().items():
+        true = true_rows.get(frame, _NO_ROWS)
+        rows, columns = _paired_by_overlap(pairwise_iou(truth.xywh[true], boxes.xywh[own]))
+        ids[own][columns] = truth.ids[true][rows]
+    return ids
 
 
 def sequence_data(truth: Boxes, tracks: Boxes, benchmark: str | None) -> dict[str, Any]:
@@ -33,7 +36,7 @@ def sequence_data(truth: Boxes, tracks: Boxes, benchmark: str | None) -> dict[st
     for true, tracked in frames:
         ious = pairwise_iou(truth.xywh[true], tracks.xywh[tracked])
         if (ious[is_distractor[true]] >= _MATCH_IOU).any():
-            rows, columns = paired_by_overlap(ious)
+            rows, columns = _paired_by_overlap(ious)
             counts[tracked][columns[is_distractor[true][rows]]] = False
         similarities.append(ious[is_scored[true]][:, counts[tracked]])
 
@@ -58,3 +61,10 @@ def _distractors(truth: Boxes, benchmark: str | None) -> np.ndarray:
             "its name does not say which it is. Name the benchmark (--benchmark MOT17 or MOT20)."
         )
     return np.isin(truth.classes, [*_DISTRACTORS, _MOT20_DISTRACTOR] if benchmark == "MOT20" else _DISTRACTORS)
+
+
+def _paired_by_overlap(ious: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and columns that a Hungarian match pairs at an IoU of at least 0.5."""
+    rows, columns = linear_sum_assignment(-np.where(ious >= _MATCH_IOU, ious, 0))
+    close = ious[rows, columns] >= _MATCH_IOU
+    return rows[close], columns[close]

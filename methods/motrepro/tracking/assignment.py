@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motrepro.tracking.compiled import compiled
+from motrepro.compiled import compiled
 
 UNMATCHED = -1
 

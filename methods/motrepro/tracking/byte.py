@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motrepro.compiled import compiled
 from motrepro.tracking import kalman
 from motrepro.tracking import tracks as pool
 from motrepro.tracking.assignment import UNMATCHED, Matching, Pairs, match, no_matches, unmatch
-from motrepro.tracking.compiled import compiled
 from motrepro.tracking.costs import dot, overlaps
 from motrepro.tracking.tracks import CONFIRMED, DELETED, LOST, SCORE, UNCONFIRMED, Tracks
 from motrepro.tracking.uncertainty import uncertainty

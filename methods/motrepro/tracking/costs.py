@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from motrepro.compiled import compiled, vectorised
 from motrepro.tracking.assignment import Pairs
-from motrepro.tracking.compiled import compiled, vectorised
 from motrepro.tracking.kalman import Box
 
 

@@ -9,7 +9,7 @@ A filter is a (2, 16) array: for each plane, the position, the velocity and the 
 
 import numpy as np
 
-from motrepro.tracking.compiled import compiled
+from motrepro.compiled import compiled
 
 Vector = tuple[float, float]
 Matrix = tuple[float, float, float, float]

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from motrepro.compiled import compiled
 from motrepro.data.boxes import Boxes
 from motrepro.data.mot import checked_detections
 from motrepro.data.table import Table, array_table
@@ -10,7 +11,6 @@ from motrepro.data.video import BENCHMARKS, Video
 from motrepro.errors import InputError, unknown
 from motrepro.tracking import byte, kalman
 from motrepro.tracking import tracks as pool
-from motrepro.tracking.compiled import compiled
 from motrepro.tracking.settings import TRACKERS, TrackerSettings
 
 _BOX_COLUMNS = ("x", "y", "w", "h", "score")
@@ -90,7 +90,7 @@ class Tracker:
         return self._advance(np.zeros(len(values), np.int64), 1, values, unit)[:, 1:]
 
     def run(self, detections: Boxes, frames: range, embeddings: np.ndarray | None = None) -> np.ndarray:
-        """Track the detections in `frames`, which may skip. `embeddings` are of unit length, a row for each detection."""
+        """Track the detections in `frames`, which may skip. `embeddings` has a unit row for each detection."""
         used = np.flatnonzero(detections.in_frames(frames) & (detections.scores > self._lowest_used_score()))
         rows = self._advance(
             (detections.frames[used] - frames.start) // frames.step,

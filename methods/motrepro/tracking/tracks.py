@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motrepro.compiled import compiled
 from motrepro.tracking import kalman
-from motrepro.tracking.compiled import compiled
 from motrepro.tracking.costs import box_at, dot
 
 UNCONFIRMED, CONFIRMED, LOST, DELETED = range(4)

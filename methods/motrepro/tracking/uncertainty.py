@@ -2,7 +2,7 @@
 
 import math
 
-from motrepro.tracking.compiled import compiled
+from motrepro.compiled import compiled
 
 ALWAYS_CERTAIN = 0.98  # from the authors' code
 _EPSILON = 1e-6

@@ -9,11 +9,12 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Numba checks only the file that defines a function, not the files of those it calls. All compiled code lives in this
-# package, so a cache folder named after all of its sources makes any edit compile afresh.
+# Numba checks only the file that defines a function, not the files of the functions and constants that it uses. So the
+# cache folder is named after every file with compiled code, and compiled code takes its constants from those alone.
 _PACKAGE = Path(__file__).parent
-_SOURCES = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(_PACKAGE.rglob("*.py")))).hexdigest()
-_CACHE = Path(numba.config.CACHE_DIR or _PACKAGE / "__pycache__") / f"numba-{_SOURCES[:16]}"
+_SOURCES = [source for path in sorted(_PACKAGE.rglob("*.py")) if b"motrepro.compiled" in (source := path.read_bytes())]
+_DIGEST = hashlib.sha256(b"".join(_SOURCES)).hexdigest()[:16]
+_CACHE = Path(numba.config.CACHE_DIR or _PACKAGE / "__pycache__") / f"numba-{_DIGEST}"
 
 
 def compiled(function: Function) -> Function:

@@ -1,0 +1,52 @@
+"""Run one job: `python -m motrepro.experiments TASK`. Its folder appears whole, with its record, or not at all."""
+
+import json
+import logging
+import os
+import shutil
+import sys
+import time
+from importlib import import_module
+from pathlib import Path
+
+from motrepro.errors import InputError
+from motrepro.experiments.digests import library_versions
+from motrepro.experiments.job import stage_module
+from motrepro.experiments.provenance import code_version, hardware
+from motrepro.experiments.task import RECORD_FORMAT, Task
+
+
+def run(task: Task) -> None:
+    start, folder, module = time.monotonic(), Path(task.record).parent, stage_module(task.stage)
+    for abandoned in folder.parent.glob(f".{folder.name}.*"):
+        shutil.rmtree(abandoned)
+    partial, replaced = (folder.with_name(f".{folder.name}.{os.getpid()}.{state}") for state in ("partial", "replaced"))
+    partial.mkdir(parents=True)
+
+    import_module(module).run(task, partial)
+
+    record = {
+        "format": RECORD_FORMAT,
+        "stage": task.stage,
+        "settings": task.settings,
+        "inputs": task.inputs,
+        "code": code_version() | {"source_digest": task.source_digest},
+        "libraries": library_versions(module),
+        "hardware": hardware(),
+        "seconds": round(time.monotonic() - start, 1),
+    }
+    (partial / Path(task.record).name).write_text(json.dumps(record, indent=1))
+    folder.mkdir(exist_ok=True)
+    folder.rename(replaced)
+    partial.rename(folder)
+    shutil.rmtree(replaced)
+
+
+if __name__ == "__main__":
+    given = Task(**json.loads(sys.argv[1]))
+    logging.basicConfig(format=f"{given.stage} {given.label}: ".replace("%", "%%") + "%(message)s")
+    logging.getLogger("motrepro").setLevel(logging.INFO)
+    try:
+        run(given)
+    except InputError as error:
+        sys.exit(f"error: {error}")

@@ -1,0 +1,44 @@
+"""Each kind of embedding that a row can use, behind one interface."""
+
+import zlib
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from motrepro.data.boxes import Boxes
+from motrepro.experiments.task import Task
+from motrepro.scoring.rules import true_identities
+
+# From a video's name and some of its boxes to a unit vector for each box.
+Embedder = Callable[[str, Boxes], np.ndarray]
+_PERFECT_DIMENSION = 128
+
+
+def embedder(task: Task, seed: int, fold: int) -> Embedder:
+    if task.settings["embedding"] == "perfect":
+        return lambda name, boxes: perfect_embeddings(task.objects(name), boxes, [seed, zlib.crc32(name.encode())])
+
+    # torch takes two seconds to import, which perfect embeddings need not wait.
+    from motrepro.models.heads import load_head
+    from motrepro.models.maps import VideoMaps
+    from motrepro.models.objects import embed
+    from motrepro.models.pooled import PooledFeatures
+
+    maps = cache(lambda name: VideoMaps(task.need(f"features:{name}")))
+    trained_on = task.settings["folds"][fold - 1]["train"]
+    head = (
+        PooledFeatures([(maps(name), task.objects(name)) for name in trained_on])
+        if task.settings["embedding"] == "pooled"
+        else load_head(task.need(f"train:{fold}") / f"seed{seed}.pt", maps(trained_on[0]).channels)
+    )
+    return lambda name, boxes: embed(head, maps(name), boxes)
+
+
+def perfect_embeddings(truth: Boxes, boxes: Boxes, seed: int | list[int]) -> np.ndarray:
+    """One random unit vector for each true identity, and a fresh one for each box that lies on no true object."""
+    ids = true_identities(truth, boxes)
+    _, owners = np.unique(np.where(ids >= 0, ids, -1 - np.arange(len(ids))), return_inverse=True)
+    shape = (owners.max(initial=-1) + 1, _PERFECT_DIMENSION)
+    vectors = np.random.default_rng(seed).standard_normal(shape, dtype=np.float32)
+    return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True))[owners]

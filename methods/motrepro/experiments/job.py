@@ -1,0 +1,66 @@
+"""A job's identity, which decides when it reruns.
+
+Its *name* hashes its settings and those of the jobs before it, so rows that share a configuration share the job. Its
+*fingerprint* also hashes its code, libraries and input files. A job is done when WORK/STAGE/NAME/FINGERPRINT.json
+exists: no modification time is involved, and a job whose fingerprint has changed replaces its old folder.
+"""
+
+import json
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from motrepro.experiments.digests import digest, library_versions, source_digest
+from motrepro.experiments.task import Task
+
+
+def stage_module(stage: str) -> str:
+    return "motrepro.report.table" if stage == "table" else f"motrepro.experiments.stages.{stage}"
+
+
+@dataclass(frozen=True)
+class Job:
+    work: Path
+    stage: str
+    label: str  # for people: not part of the identity
+    settings: dict[str, Any]
+    needs: dict[str, "Job"] = field(default_factory=dict)
+    videos: dict[str, Path] = field(default_factory=dict)
+    inputs: dict[str, str] = field(default_factory=dict)  # the digest of each input file
+    fixed_name: str | None = None  # for a job whose outputs have fixed paths, so that only its latest record stands
+
+    @cached_property
+    def name(self) -> str:
+        return self.fixed_name or digest([self.settings, {key: job.name for key, job in self.needs.items()}])
+
+    @cached_property
+    def fingerprint(self) -> str:
+        module, before = stage_module(self.stage), {key: job.fingerprint for key, job in self.needs.items()}
+        return digest([self.settings, before, self.inputs, source_digest(module), library_versions(module)])
+
+    @property
+    def folder(self) -> Path:
+        return self.work / self.stage / self.name
+
+    @property
+    def record(self) -> str:
+        return str(self.folder / f"{self.fingerprint}.json")
+
+    def prerequisites(self) -> list[str]:
+        return sorted({job.record for job in self.needs.values()})
+
+    def task(self) -> str:
+        """The argument of `python -m motrepro.experiments`."""
+        videos = {name: str(folder) for name, folder in self.videos.items()}
+        needs = {key: str(job.folder) for key, job in self.needs.items()}
+        source = source_digest(stage_module(self.stage))
+        return json.dumps(
+            asdict(Task(self.stage, self.label, self.settings, videos, needs, self.inputs, self.record, source))
+        )
+
+    def lineage(self) -> dict[str, "Job"]:
+        """This job and all before it, by record."""
+        return {record: job for need in self.needs.values() for record, job in need.lineage().items()} | {
+            self.record: self
+        }

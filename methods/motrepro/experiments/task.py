@@ -1,0 +1,54 @@
+"""All that a running job is told."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from motrepro.data.boxes import Boxes
+from motrepro.data.mot import read_detections, read_ground_truth
+from motrepro.data.video import Video, open_video
+
+RECORD_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Task:
+    stage: str
+    label: str
+    settings: dict[str, Any]
+    videos: dict[str, str]  # the folder of each video that the job may read
+    needs: dict[str, str]  # the folder of each job that it builds on
+    inputs: dict[str, str]  # the digest of each input file
+    record: str  # the file whose existence says that the job is done
+    source_digest: str
+
+    def need(self, key: str) -> Path:
+        return Path(self.needs[key])
+
+    def video(self, name: str) -> Video:
+        return replace(open_video(Path(self.videos[name])), name=name)
+
+    def ground_truth(self, name: str) -> Boxes:
+        video = self.video(name)
+        return read_ground_truth(video.ground_truth_path, video)
+
+    def objects(self, name: str) -> Boxes:
+        """The scored true boxes, ordered by place within each frame: a file's own order gives identities away."""
+        boxes = self.ground_truth(name).scored()
+        return boxes[np.lexsort((*boxes.xywh.T, boxes.frames))]
+
+    def detections(self, name: str) -> Boxes:
+        video = self.video(name)
+        return read_detections(video.detections_path, video, self.settings["score_ranges"].get(name))
+
+    def runs(self) -> list[tuple[int, int, dict[str, list[str]]]]:
+        """Each seed with each fold: the seed, the fold's number from 1, and its "train" and "evaluate" videos."""
+        folds = list(enumerate(self.settings["folds"], 1))
+        return [(seed, number, fold) for seed in self.settings["seeds"] for number, fold in folds]
+
+
+def run_file(folder: Path, seed: int, fold: int, video: str, ending: str) -> Path:
+    """Where a job keeps what one run made of one video."""
+    return folder / f"seed{seed}-fold{fold}-{video}{ending}"

@@ -1,0 +1,87 @@
+"""The frozen part of the model: a backbone's three maps, and a map of colour, which deep layers discard."""
+
+from collections import OrderedDict
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import nn
+from torch.nn import functional
+
+from motrepro.errors import InputError
+from motrepro.models.settings import BackboneSettings
+
+GREY = 114
+_MEAN, _DEVIATION = torch.tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[:, :, None, None]  # ImageNet's
+_TINY_CHANNELS = (3, 12, 16, 24, 32, 48)
+_COLOUR_CHANNELS = 32
+# Rows: brightness, red against green, yellow against blue. The factors set how finely each is told apart.
+_OPPONENT_AXES = torch.tensor([[8 / 3, 8 / 3, 8 / 3], [22, -22, 0], [11, 11, -22]])
+
+
+class Backbone:
+    def __init__(self, settings: BackboneSettings) -> None:
+        generator = torch.Generator().manual_seed(0)
+        self._layers = settings.layers
+        self._colour_frequencies = torch.randn(_COLOUR_CHANNELS, 3, generator=generator) @ _OPPONENT_AXES
+        self._colour_phases = 2 * torch.pi * torch.rand(_COLOUR_CHANNELS, generator=generator)
+        network = _tiny(generator) if settings.name == "tiny" else _pretrained(settings.name)
+        self._outputs: list[torch.Tensor] = []
+        modules = dict(network.named_modules())
+        for layer in settings.layers:
+            if layer not in modules:
+                raise InputError(f"the backbone {settings.name} has no layer {layer!r}. Mend backbone.layers.")
+            modules[layer].register_forward_hook(lambda _module, _input, output: self._outputs.append(output))
+        self._network = network.eval()
+
+    @torch.inference_mode()
+    def __call__(self, pixels: np.ndarray) -> dict[str, torch.Tensor]:
+        """A (height, width, 3) image of bytes to maps of shape (1, channels, rows, columns)."""
+        image = torch.from_numpy(pixels)[None].permute(0, 3, 1, 2) / 255  # channels last in memory: twice as fast
+        self._outputs.clear()
+        self._network((image - _MEAN) / _DEVIATION)
+        if [image.shape[-1] // output.shape[-1] for output in self._outputs] != [8, 16, 32]:
+            raise InputError(f"backbone.layers {self._layers} must have the strides 8, 16 and 32.")
+        return {
+            "colour": self._colour(image),
+            **dict(zip(("stride8", "stride16", "stride32"), self._outputs, strict=True)),
+        }
+
+    def _colour(self, image: torch.Tensor) -> torch.Tensor:
+        """Random Fourier features of colour, at stride 8. Their mean over a region acts as its colour histogram."""
+        tones = functional.avg_pool2d(image, 4).sqrt().permute(0, 2, 3, 1)
+        waves = functional.linear(tones, self._colour_frequencies, self._colour_phases).cos()
+        return functional.avg_pool2d(waves.permute(0, 3, 1, 2), 2)
+
+
+def load_frame(path: Path, input_size: tuple[int, int]) -> tuple[np.ndarray, float]:
+    """The frame, scaled to fit `input_size` and padded with grey to a multiple of 32; and the scale."""
+    try:
+        with Image.open(path) as image:
+            scale = min(input_size[0] / image.width, input_size[1] / image.height)
+            width, height = round(scale * image.width), round(scale * image.height)
+            image.draft("RGB", (width, height))  # JPEG decodes straight to a fraction of its size
+            scaled = image.convert("RGB").resize((width, height), Image.Resampling.BILINEAR)
+    except OSError as error:
+        raise InputError(f"{path} is damaged or cut short ({error}). Unpack the video again.") from None
+    return np.pad(np.asarray(scaled), ((0, -height % 32), (0, -width % 32), (0, 0)), constant_values=GREY), scale
+
+
+def _tiny(generator: torch.Generator) -> nn.Module:
+    """Five random layers, named after their strides."""
+    layers = OrderedDict[str, nn.Module]()
+    for depth, (inputs, outputs) in enumerate(pairwise(_TINY_CHANNELS), 1):
+        convolution = nn.Conv2d(inputs, outputs, 4, stride=2, padding=1, bias=False)
+        nn.init.kaiming_normal_(convolution.weight, generator=generator)
+        layers[f"stride{2**depth}"] = nn.Sequential(convolution, nn.ReLU())
+    return nn.Sequential(layers)
+
+
+def _pretrained(name: str) -> nn.Module:
+    import timm  # takes two seconds, which the tiny backbone need not wait
+
+    if not timm.is_model(name):
+        raise InputError(f"backbone.name: {name!r} is neither 'tiny' nor a model of timm's.")
+    return timm.create_model(name, pretrained=True)

@@ -1,0 +1,86 @@
+"""95 % intervals for a value that pools videos, then averages over folds and seeds."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self, TypeVar
+
+import numpy as np
+from scipy.special import stdtrit
+
+Counts = TypeVar("Counts")
+
+
+@dataclass(frozen=True)
+class Interval:
+    """The ends are None where a single video and a single seed leave no spread to measure."""
+
+    value: float
+    low: float | None
+    high: float | None
+
+    def clipped(self, least: float, most: float) -> Self:
+        if self.low is None or self.high is None:
+            return self
+        return type(self)(self.value, max(self.low, least), min(self.high, most))
+
+    @property
+    def sign(self) -> int:
+        """+1 or −1 where the whole interval lies on that side of zero, else 0."""
+        return 0 if self.low is None or self.high is None else (self.low > 0) - (self.high < 0)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value's replicates. Subtracting two pairs them by seed and by video."""
+
+    by_seed: np.ndarray
+    without_video: np.ndarray  # the mean over seeds, with each video in turn left out of every fold
+
+    def __sub__(self, other: Self) -> Self:
+        return type(self)(self.by_seed - other.by_seed, self.without_video - other.without_video)
+
+    def interval(self) -> Interval:
+        """The jackknife's variance over videos plus that of the mean over seeds, with Student's t.
+
+        The degrees of freedom are Welch's, but never more than the videos alone give: a few videos of unequal size
+        make the jackknife's variance noisier than its nominal count says.
+        """
+        value, videos, seeds = float(self.by_seed.mean()), len(self.without_video), len(self.by_seed)
+        parts = []  # each source of variance, with its degrees of freedom
+        if videos > 1:
+            parts.append(((videos - 1) * self.without_video.var(), videos - 1))
+        if seeds > 1:
+            parts.append((self.by_seed.var(ddof=1) / seeds, seeds - 1))
+        variance = sum(part for part, _ in parts)
+        if not parts or np.isnan(variance):
+            return Interval(value, None, None)
+        if variance == 0:
+            return Interval(value, value, value)
+        freedom = min(1 / sum((part / variance) ** 2 / count for part, count in parts), parts[0][1])
+        margin = float(stdtrit(freedom, 0.975) * np.sqrt(variance))
+        return Interval(value, value - margin, value + margin)
+
+
+def estimates(
+    runs: Sequence[Sequence[Mapping[str, Counts]]], pool: Callable[[list[Counts]], Mapping[str, float]]
+) -> dict[str, Estimate]:
+    """An estimate of each metric that `pool` computes from videos' counts. `runs[seed][fold][video]` holds those."""
+    videos = sorted({video for fold in runs[0] for video in fold})
+    whole = [[pool(list(fold.values())) for fold in folds] for folds in runs]
+    metrics = list(whole[0][0])
+
+    def by_seed(left_out: str | None) -> np.ndarray:
+        """(seeds, metrics). A fold that held only the video left out drops from the mean."""
+        means = []
+        for folds, pooled in zip(runs, whole, strict=True):
+            values = [
+                pool([counts for video, counts in fold.items() if video != left_out]) if left_out in fold else known
+                for fold, known in zip(folds, pooled, strict=True)
+                if set(fold) != {left_out}
+            ]
+            means.append([np.mean([value[metric] for value in values]) for metric in metrics])
+        return np.array(means)
+
+    seeds = by_seed(None)
+    jackknife = np.array([by_seed(video).mean(axis=0) for video in videos] if len(videos) > 1 else [seeds.mean(axis=0)])
+    return {metric: Estimate(seeds[:, i], jackknife[:, i]) for i, metric in enumerate(metrics)}

@@ -1,0 +1,71 @@
+"""A training sample: three views, of frame t (the query), of frame t − τ, and of frame t warped."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from motrepro.data.boxes import Boxes
+from motrepro.models.maps import VideoMaps
+from motrepro.models.objects import View
+from motrepro.u2mot import schedule, tga
+from motrepro.u2mot.augmentation import Affine, warp_boxes
+from motrepro.u2mot.settings import TrainingSettings
+from motrepro.u2mot.tracklets import Tracklets
+
+_NO_ROWS = slice(0, 0)
+
+
+class Labelled(NamedTuple):
+    view: View
+    ids: np.ndarray
+
+
+@dataclass(frozen=True)
+class Sample:
+    video: int
+    query: Labelled
+    past: Labelled
+    augmented: Labelled
+
+
+class Sampler:
+    """Each kind of draw has its own random stream, so two rows with one seed see the same frames and affine maps."""
+
+    def __init__(self, videos: Sequence[tuple[VideoMaps, Boxes]], settings: TrainingSettings, seed: int) -> None:
+        self._videos, self._settings = videos, settings
+        self._rows = [boxes.by_frame() for _, boxes in videos]
+        self._frames = [(video, frame) for video, rows in enumerate(self._rows) for frame in rows]
+        self._order_rng, self._gap_rng, self._affine_rng, self._tga_rng = np.random.default_rng(seed).spawn(4)
+        self._order = self._shuffled_forever()
+        self.steps_per_epoch = settings.steps_per_epoch or -(-len(self._frames) // settings.batch)
+
+    def batch(self, tracklets: Sequence[Tracklets], epoch: int) -> list[Sample]:
+        frames = sorted(next(self._order) for _ in range(self._settings.batch))
+        return [self._sample(video, frame, tracklets[video], epoch) for video, frame in frames]
+
+    def _shuffled_forever(self) -> Iterator[tuple[int, int]]:
+        while True:
+            yield from (self._frames[index] for index in self._order_rng.permutation(len(self._frames)))
+
+    def _sample(self, video: int, frame: int, tracklets: Tracklets, epoch: int) -> Sample:
+        settings, (maps, boxes), rows = self._settings, self._videos[video], self._rows[video]
+        longest = min(schedule.longest_gap(settings, epoch), frame - int(boxes.frames[0]))
+        gap = min(1 + int(self._gap_rng.random() * longest), longest)
+        now, past = rows[frame], rows.get(frame - gap, _NO_ROWS)
+
+        query = Affine.random(settings.augmentation, self._affine_rng)
+        affines = [query, query.perturbed(self._affine_rng), query.perturbed(self._affine_rng)]
+        if epoch >= settings.epochs - settings.final_epochs:
+            affines = [Affine(query.flipped)] * 3
+        warps = [affine.matrix(maps.size) for affine in affines]
+        if settings.tga and gap and (anchor := tga.draw_anchor(tracklets, now, past, self._tga_rng)):
+            source, target = (boxes.xywh[draw.chosen] * maps.scale for draw in anchor)
+            warps[2] = warps[2] @ tga.carrying(source, target)
+
+        def labelled(shown: slice, warp: np.ndarray) -> Labelled:
+            xywh, kept = warp_boxes(boxes.xywh[shown] * maps.scale, warp, maps.size)
+            return Labelled(View(maps, boxes.frames[shown][kept], xywh[kept], warp), tracklets.ids[shown][kept])
+
+        return Sample(video, labelled(now, warps[0]), labelled(past, warps[1]), labelled(now, warps[2]))

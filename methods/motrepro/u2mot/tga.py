@@ -1,0 +1,43 @@
+"""Tracklet-guided augmentation (TGA): warp a frame so that one object lands where its tracklet was earlier."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from motrepro.u2mot.tracklets import Tracklets
+
+
+@dataclass(frozen=True)
+class Draw:
+    """One level of the hierarchical sampling: the boxes that could be drawn, their chances, and the one drawn."""
+
+    rows: np.ndarray
+    probabilities: np.ndarray
+    chosen: int
+
+
+def draw_anchor(tracklets: Tracklets, now: slice, past: slice, rng: np.random.Generator) -> tuple[Draw, Draw] | None:
+    """The source box, in the frame `now`, and the target: a box of its tracklet from the frame `past` up to `now`.
+
+    Reliable tracklets are likelier sources, P ∝ exp(−Ω), and hard frames likelier targets, P ∝ exp(δ).
+    None if no tracklet is in both frames.
+    """
+    sources = now.start + np.flatnonzero(np.isin(tracklets.ids[now], tracklets.ids[past]))
+    if not len(sources):
+        return None
+    source = _draw(sources, -tracklets.tracklet_uncertainty[sources], rng)
+    targets = past.start + np.flatnonzero(tracklets.ids[past.start : now.start] == tracklets.ids[source.chosen])
+    return source, _draw(targets, tracklets.uncertainty[targets], rng)
+
+
+def carrying(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """The affine map, as a 3×3 matrix, that carries one box (left, top, width, height) onto another."""
+    scale = target[2:] / source[2:]
+    shift = target[:2] - scale * source[:2]
+    return np.array([[scale[0], 0, shift[0]], [0, scale[1], shift[1]], [0, 0, 1]])
+
+
+def _draw(rows: np.ndarray, logits: np.ndarray, rng: np.random.Generator) -> Draw:
+    weights = np.exp(logits - logits.max())
+    probabilities = weights / weights.sum()
+    return Draw(rows, probabilities, int(rng.choice(rows, p=probabilities)))

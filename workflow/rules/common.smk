@@ -1,0 +1,68 @@
+import os
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from motrepro.errors import InputError
+from motrepro.experiments.sources import check_files
+from motrepro.report.targets import Targets
+
+WORKFLOW = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent
+ENVIRONMENT = str(WORKFLOW.parent / "environment.yml")
+# One thread a job, so that a seed gives the same numbers on any number of cores. The allocator's settings keep freed
+# tensors for reuse, which makes the backbone a third faster on Linux.
+RUN_JOB = (
+    "MALLOC_MMAP_THRESHOLD_=1000000000 MALLOC_TRIM_THRESHOLD_=1000000000 "
+    "python -m motrepro.experiments {params.task:q} 2>&1 | tee {log:q}"
+)
+
+# Jobs use Snakemake's own Python, also when its environment is not activated.
+os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")]))
+
+
+@contextmanager
+def without_traceback():
+    try:
+        yield
+    except InputError as error:
+        sys.exit(f"error: {error}")
+
+
+with without_traceback():
+    targets = Targets(WORKFLOW, config)
+
+# Unlike Snakemake's own lock, this one ends with its process, so a killed run resumes without --unlock.
+lock = FileLock(targets.work / "lock", blocking=False)
+
+
+def prepare_run():
+    with without_traceback():
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InputError(f"another run is using {targets.work}. Wait for it to end.") from None
+        check_files(targets.jobs.values())
+
+
+def record(stage):
+    return str(targets.work / stage / "{name}" / "{fingerprint}.json")
+
+
+def log_file(stage):
+    return str(targets.work / "logs" / stage / "{name}-{fingerprint}.log")
+
+
+def prerequisites(stage):
+    # A record's name already says whether it is current, so its age must not count.
+    return lambda wildcards: [ancient(path) for path in targets.job(stage, wildcards).prerequisites()]
+
+
+def task(stage):
+    return lambda wildcards: targets.job(stage, wildcards).task()
+
+
+wildcard_constraints:
+    name="[0-9a-f]+",
+    fingerprint="[0-9a-f]+",

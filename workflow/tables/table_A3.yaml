@@ -1,0 +1,33 @@
+title: "U2MOT, Table A3: evaluation of the proposed modules"
+
+rows:
+  motion only: {embedding: none}
+  untrained head: {embedding: untrained, labelling: {utl: false}}
+  off the shelf: {embedding: pooled, labelling: {utl: false}}
+  baseline: {labelling: {utl: false}, training: {long_term: false, tga: false}}
+  +LTD: {labelling: {utl: false}, training: {tga: false}}
+  +UTL: {training: {tga: false}}
+  +TGA: {}
+  supervised: {training: {identities: "true", tga: false}}
+  perfect embeddings: {embedding: perfect}
+
+panels:
+  - {title: Tracking, metrics: [HOTA, MOTA, IDF1, IDS]}
+  - {title: Direct measures, metrics: [wrong_links, true_links, rank1, HOTA_low_fps]}
+
+# Liu et al., ICCV 2023, supplement, Table A3: MOT17, YOLOX-X.
+published:
+  baseline: {HOTA: 56.93, MOTA: 65.79, IDF1: 70.31, IDS: 237}
+  +LTD: {HOTA: 57.10, MOTA: 65.82, IDF1: 70.49, IDS: 236}
+  +UTL: {HOTA: 57.26, MOTA: 65.81, IDF1: 70.81, IDS: 234}
+  +TGA: {HOTA: 57.38, MOTA: 65.79, IDF1: 71.02, IDS: 234}
+  supervised: {HOTA: 57.26, MOTA: 65.82, IDF1: 70.95, IDS: 234}
+
+notes:
+  - The paper's values are for MOT17 with YOLOX-X. They are a reference for the steps between rows, not for the level.
+  - The supplement does not define its rows. Each here adds one module to the row above; supervised trains on the true
+    identities, with long-term pairs and without TGA. All use U2MOT's tracker, with UTL off at inference.
+  - The first three rows and the last are controls. Motion only and perfect embeddings show how much room
+    appearance has in this tracker.
+  - Wrong links and true links made describe the pseudo-tracklets that a row's final embeddings give on its training
+    videos, without UTL down to +LTD and with it from +UTL on. The other measures are taken on held-out videos.
