@@ -1,0 +1,50 @@
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+import torch
+
+from motrepro.data.drawn.settings import SceneSettings
+from motrepro.data.drawn.writer import draw_video
+from motrepro.experiments.stages import features
+from support import SHARED, TINY_BACKBONE, make_task
+
+torch.set_num_threads(1)
+
+
+@pytest.fixture(scope="session")
+def real(tmp_path_factory) -> Path:
+    """MOTChallenge's labels, with detections and trackers' results for them. No frames."""
+    archive = SHARED / "annotations.tar.xz"
+    if not archive.exists():
+        pytest.skip("needs the real annotations in ../shared/data, which may not be redistributed")
+    folder = tmp_path_factory.mktemp("real")
+    with tarfile.open(archive) as files:
+        files.extractall(folder, (member for member in files if "MOT" in member.name), filter="data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def expected(real):
+    return json.loads((SHARED / "expected.json").read_text())
+
+
+@pytest.fixture(scope="session")
+def drawn(tmp_path_factory) -> Path:
+    """Three short videos, a, b and c. Tests that change them take a copy."""
+    folder = tmp_path_factory.mktemp("drawn")
+    for seed, name in enumerate("abc"):
+        scene = SceneSettings(seed=seed, frames=40, width=256, height=160, walkers=10, camera_motion=0.05 * seed)
+        draw_video(scene, folder / name)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def maps(drawn, tmp_path_factory) -> Path:
+    """The tiny backbone's maps of the drawn videos."""
+    folder = tmp_path_factory.mktemp("maps")
+    for name in "abc":
+        (folder / name).mkdir()
+        features.run(make_task({"video": name, "backbone": TINY_BACKBONE}, {name: drawn / name}), folder / name)
+    return folder

@@ -1,0 +1,51 @@
+"""What several test modules share."""
+
+from pathlib import Path
+
+import numpy as np
+
+from motrepro.data.mot import read_tracks
+from motrepro.data.video import Video
+from motrepro.experiments.task import Task
+
+ROOT = Path(__file__).parents[1]
+SHARED = ROOT.parent / "shared" / "data"
+
+TINY_BACKBONE = {"name": "tiny", "layers": ["stride8", "stride16", "stride32"], "input_size": [256, 160]}
+TINY_HEAD = {
+    "kind": "separable",
+    "branches": [
+        {"map": "colour", "grid": [3, 5], "cell": 8, "patterns": 2, "channels": 16},
+        {"map": "stride8", "grid": [3, 3], "cell": 8, "patterns": 1, "channels": 16},
+    ],
+}
+TINY_TRAINING = {
+    "epochs": 3,
+    "final_epochs": 1,
+    "steps_per_epoch": 4,
+    "batch": 4,
+    "longest_gap": 30,
+    "learning_rate": 0.03,
+    "augmentation": {"scale": [0.8, 1.25]},
+    "loss": {"negatives": 32, "queue": 128, "momentum": 0.9},
+}
+
+
+def make_task(settings, videos, needs=None):
+    return Task("test", "", settings, videos, needs or {}, {}, "", "")
+
+
+def make_boxes(rows):
+    """From rows of frame, id, x, y, w, h and optionally score."""
+    return read_tracks(rows, Video("test"))
+
+
+def write_rows(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
+    return path
+
+
+def unit(*vectors):
+    array = np.array(vectors, np.float32)
+    return array / np.linalg.norm(array, axis=-1, keepdims=True)

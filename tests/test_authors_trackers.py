@@ -1,0 +1,47 @@
+"""Our trackers against the scores of the authors' own code, on MOT17's validation half with YOLOX-X's detections."""
+
+import numpy as np
+import pytest
+
+from motrepro.data.mot import read_detections, read_ground_truth
+from motrepro.data.splits import split_frames
+from motrepro.data.video import find_videos
+from motrepro.experiments.embedders import perfect_embeddings
+from motrepro.scoring.metrics import pooled, tally
+from motrepro.tracking.tracker import Tracker
+from support import make_boxes, unit
+
+
+@pytest.fixture(scope="module")
+def videos(real):
+    found = []
+    for video in find_videos(real / "MOT17"):
+        frames = split_frames("half-val", video.length)
+        detections = read_detections(real / "detections" / "MOT17-yolox-x" / f"{video.name}.txt", video)
+        found.append((video, frames, read_ground_truth(video.ground_truth_path, video).within(frames), detections.within(frames)))
+    return found
+
+
+def random_embeddings(_, boxes, seed):
+    return unit(*np.random.default_rng(seed).normal(size=(len(boxes), 128)))
+
+
+@pytest.mark.parametrize(
+    ("settings", "embed", "authors"),
+    [
+        ({"name": "bytetrack"}, None, (67.79, 77.82, 79.91)),
+        ({"name": "u2mot"}, None, (67.89, 77.64, 79.45)),
+        ({"name": "u2mot"}, perfect_embeddings, (68.32, 77.86, 79.69)),
+        ({"name": "u2mot", "utl": True}, perfect_embeddings, (68.58, 77.91, 80.13)),
+        ({"name": "u2mot", "utl": True}, random_embeddings, (68.25, 77.83, 80.32)),
+    ],
+    ids=["ByteTrack", "motion only", "perfect", "UTL, perfect", "UTL, random"],
+)
+def test_scores_match_the_authors(videos, settings, embed, authors):
+    tallies = []
+    for _, frames, truth, detections in videos:
+        embeddings = embed(truth.scored(), detections, 0) if embed else None
+        tallies.append(tally(truth, make_boxes(Tracker(**settings).run(detections, frames, embeddings)), "MOT17"))
+    scores = pooled(tallies)
+    print(scores)
+    assert (scores["HOTA"], scores["MOTA"], scores["IDF1"]) == pytest.approx(authors, abs=0.15)

@@ -1,0 +1,28 @@
+import numpy as np
+
+from motrepro.data.drawn.scene import compose
+from motrepro.data.drawn.settings import SceneSettings
+from motrepro.data.drawn.writer import draw_video
+
+
+def test_a_seed_draws_the_same_video(tmp_path):
+    def files(name, seed):
+        draw_video(SceneSettings(seed=seed, frames=3), tmp_path / name)
+        return [path.read_bytes() for path in sorted((tmp_path / name).rglob("*.*"))]
+
+    assert files("a", 1) == files("b", 1) != files("c", 2)
+
+
+def test_a_scene_is_hard(tmp_path):
+    settings = SceneSettings(seed=2, camera_motion=0.1)
+    scene = compose(settings, np.random.default_rng(2))
+    walkers = [actor for actor in scene.actors if actor.kind == "walker"]
+    assert len({(walker.outfit.top, walker.outfit.bottom) for walker in walkers}) < len(walkers)  # look-alikes
+    x = np.array([walker.xywh[:, 0] for walker in walkers])
+    assert (np.diff(x[:, None] > x, axis=2).any(axis=2)).sum() / 2 > len(walkers)  # crossing paths
+    assert np.ptp(scene.camera[:, 0]) > 20
+
+    draw_video(settings, tmp_path / "v")
+    truth = np.loadtxt(tmp_path / "v" / "gt" / "gt.txt", delimiter=",")
+    hidden = ["".join("x" if seen < 0.15 else " " for seen in truth[truth[:, 1] == n + 1, 8]) for n in range(len(walkers))]
+    assert any("x" * settings.frame_rate in frames for frames in hidden)  # for a whole second

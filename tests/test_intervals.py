@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from motrepro.scoring.intervals import estimates
+
+FOLDS = ["abc", "def", "gad"]  # as in the supplement, two of seven videos are held out twice
+SIZES = dict(zip("abcdefg", [20, 2, 4, 9, 5, 12, 19], strict=True))  # as unequal as the sample's videos
+
+
+def weighted_mean(videos):
+    return {"m": sum(size * value for size, value in videos) / sum(size for size, _ in videos)}
+
+
+def estimate(runs):
+    return estimates(runs, weighted_mean)["m"]
+
+
+def test_videos_are_pooled_before_folds_and_seeds_are_averaged():
+    runs = [[{"a": (3, 10 + seed), "b": (1, 30 + seed)}, {"c": (100, 25 + seed)}] for seed in (0, 2)]
+    assert estimate(runs).interval().value == pytest.approx(21)
+
+
+@pytest.mark.parametrize("over", ["videos", "seeds"])
+def test_one_source_of_spread_gives_students_interval(over):
+    values = [3.0, 4.5, 9.0, 2.0]
+    by_video = [[{str(index): (1, value) for index, value in enumerate(values)}]]
+    interval = estimate(by_video if over == "videos" else [[{"a": (1, value)}] for value in values]).interval()
+    assert (interval.low, interval.high) == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval())
+
+
+def test_one_video_and_one_seed_give_no_interval():
+    assert estimate([[{"a": (1, 5.0)}]]).interval().low is None
+
+
+def simulated_differences(effect, video_spread, seed_spread, trials=600):
+    """Two rows on videos whose levels differ by far more than the planted effect, which varies by video and seed."""
+    rng = np.random.default_rng(0)
+    for _ in range(trials):
+        level, gain = ({video: rng.normal(mean, spread) for video in SIZES} for mean, spread in ((50, 10), (effect, video_spread)))
+        plain = [[{video: (SIZES[video], level[video]) for video in fold} for fold in FOLDS]]
+        better = [
+            [{video: (SIZES[video], level[video] + gain[video] + luck) for video in fold} for fold in FOLDS]
+            for luck in rng.normal(0, seed_spread, 3)
+        ]
+        yield (estimate(better) - estimate(plain)).interval()
+
+
+@pytest.mark.parametrize(("video_spread", "seed_spread"), [(0.3, 0.02), (0.3, 0.2), (0.05, 0.3)])
+def test_intervals_cover_the_planted_effect(video_spread, seed_spread):
+    covered = [one.low <= 0.5 <= one.high for one in simulated_differences(0.5, video_spread, seed_spread)]
+    assert 0.91 <= np.mean(covered) <= 0.99
+
+
+def test_pairing_finds_an_effect_far_below_the_spread_between_videos():
+    assert np.mean([one.sign == 1 for one in simulated_differences(0.6, 0.3, 0.05)]) > 0.8

@@ -1,0 +1,116 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy.optimize import linear_sum_assignment
+
+from motrepro.tracking import kalman
+from motrepro.tracking.assignment import UNMATCHED, all_pairs, match, no_matches
+from motrepro.tracking.costs import overlaps
+from motrepro.tracking.uncertainty import uncertainty
+from support import ROOT
+
+
+@pytest.mark.parametrize("tied", [False, True])
+def test_matching_is_as_good_as_scipys(tied):
+    rng = np.random.default_rng(0)
+    for _ in range(1500):
+        rows, columns = rng.integers(0, 14, 2)
+        costs = rng.integers(0, 5, (rows, columns)) / 5 if tied else rng.random((rows, columns))
+        limit = rng.choice([0.2, 0.6, 5.0])
+        matching = no_matches(rows, columns)
+        match(all_pairs(rows, columns), costs.ravel(), limit, matching)
+
+        matched = np.flatnonzero(matching.column_of != UNMATCHED)
+        assert (matching.row_of[matching.column_of[matched]] == matched).all()
+        assert (matching.row_of != UNMATCHED).sum() == len(matched)
+        gains, possible = limit - costs[matched, matching.column_of[matched]], np.maximum(limit - costs, 0)
+        assert (gains > 0).all()
+        assert gains.sum() == pytest.approx(possible[linear_sum_assignment(possible, maximize=True)].sum())
+
+
+def test_a_later_stage_leaves_earlier_matches_alone():
+    matching = no_matches(2, 2)
+    match(all_pairs(2, 2), np.array([0.9, 0.1, 0.9, 0.9]), 0.5, matching)
+    match(all_pairs(2, 2), np.array([0.0, 0.9, 0.4, 0.0]), 0.5, matching)
+    assert matching.column_of.tolist() == [1, 0]
+
+
+def test_overlap_counts_pixels_inclusively():
+    pairs, ious = overlaps(np.array([[0.0, 0, 9, 9]]), np.array([[50.0, 0, 9, 9], [5, 0, 9, 9]]))
+    assert (pairs.columns.tolist(), ious.tolist()) == ([1], [pytest.approx(50 / 150)])
+
+
+class TextbookFilter:
+    """The eight-dimensional filter, with whole matrices."""
+
+    def __init__(self, box, by_aspect):
+        self.by_aspect = by_aspect
+        self.mean = np.r_[self.measure(box), np.zeros(4)]
+        self.covariance = np.diag(np.r_[self.variances(2 / 20, 1e-2), self.variances(10 / 160, 1e-5)])
+
+    def measure(self, box):
+        x, y, w, h = box
+        return np.array([x + w / 2, y + h / 2, w / h if self.by_aspect else w, h])
+
+    def variances(self, share, of_aspect):
+        w, h = share * self.mean[2:4]
+        return np.square([h, h, of_aspect, h] if self.by_aspect else [w, h, w, h])
+
+    def predict(self):
+        motion = np.eye(8) + np.eye(8, k=4)
+        noise = np.diag(np.r_[self.variances(1 / 20, 1e-2), self.variances(1 / 160, 1e-5)])
+        self.mean, self.covariance = motion @ self.mean, motion @ self.covariance @ motion.T + noise
+
+    def innovation(self, box):
+        return self.measure(box) - self.mean[:4], self.covariance[:4, :4] + np.diag(self.variances(1 / 20, 1e-1))
+
+    def correct(self, box):
+        residual, spread = self.innovation(box)
+        gain = self.covariance[:, :4] @ np.linalg.inv(spread)
+        self.mean, self.covariance = self.mean + gain @ residual, self.covariance - gain @ spread @ gain.T
+
+
+@pytest.mark.parametrize("by_aspect", [False, True])
+def test_the_filter_in_blocks_is_the_textbooks(by_aspect):
+    rng = np.random.default_rng(0)
+    boxes = [tuple(box) for box in np.array([100, 50, 30, 80]) + np.cumsum(rng.normal(0.5, 1, (40, 4)), axis=0)]
+    state, textbook = np.empty(kalman.FILTER_SHAPE), TextbookFilter(boxes[0], by_aspect)
+    kalman.start(state, boxes[0], by_aspect)
+    for box in boxes[1:]:
+        kalman.predict(state, by_aspect)
+        textbook.predict()
+        if rng.random() < 0.7:
+            kalman.correct(state, box, by_aspect)
+            textbook.correct(box)
+        assert textbook.measure(kalman.estimated_box(state, by_aspect)) == pytest.approx(textbook.mean[:4], rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("c", "c2", "delta"),
+    [(0.9, 0.2, -2.2618), (0.8, 0.78, -0.3422), (0.4, 0.38, 0.2704), (0.3, 0, 0.2231), (0.9, 0.95, 0.5108)],
+)
+def test_uncertainty_has_the_specified_values(c, c2, delta):
+    assert uncertainty(c, float(c2), 0.5, 0.05) == pytest.approx(delta, abs=1e-4)
+
+
+def test_uncertainty_at_its_edges():
+    assert uncertainty(0.34, -0.5, 0.5, 0.05) > 0 > uncertainty(0.36, -0.5, 0.5, 0.05)
+    assert uncertainty(0.99, 1.0, 0.5, 0.05) == 0
+    assert np.isfinite(uncertainty(-1.0, 1.0, 0.5, 0.0))
+
+
+def test_an_edit_to_a_called_function_is_never_run_stale(tmp_path):
+    package = tmp_path / "motrepro"
+    package.mkdir()
+    (package / "__init__.py").touch()
+    shutil.copy(ROOT / "methods" / "motrepro" / "compiled.py", package)
+    start = "from motrepro.compiled import compiled\n"
+    (package / "outer.py").write_text(f"{start}from motrepro.inner import f\n@compiled\ndef g(): return f()\n")
+    for value in (1, 22):
+        (package / "inner.py").write_text(f"{start}@compiled\ndef f(): return {value}\n")
+        command = [sys.executable, "-c", "from motrepro.outer import g; print(g())"]
+        assert int(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(tmp_path)})) == value

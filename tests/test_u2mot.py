@@ -1,0 +1,127 @@
+import numpy as np
+import pytest
+import torch
+
+from motrepro.models.maps import VideoMaps
+from motrepro.tracking.uncertainty import uncertainty
+from motrepro.u2mot import schedule, tga
+from motrepro.u2mot.augmentation import Affine, warp_boxes
+from motrepro.u2mot.contrast import Embedded, Queues, info_nce
+from motrepro.u2mot.samples import Sampler
+from motrepro.u2mot.settings import LabellingSettings, LossSettings, TrainingSettings
+from motrepro.u2mot.tracklets import Tracklets, label, true_tracklets
+from support import make_boxes, make_task, unit
+
+
+def two_standing(frames):
+    """One person on the left and one on the right, who do not overlap."""
+    return make_boxes([[frame, side, 200 * side, 0, 40, 100] for frame in frames for side in (0, 1)])
+
+
+# In the third frame, each looks a little more like the other.
+LOOK_ALIKES = unit([1, 0, 0], [0, 1, 0], [1, 0, 0], [0, 1, 0], [0.4, 0.45, 0.8], [0.45, 0.4, 0.8])
+
+
+def test_utl_undoes_a_swap_and_keeps_its_first_uncertainty():
+    boxes = two_standing([1, 2, 3])
+    assert label(boxes, LOOK_ALIKES, LabellingSettings(utl=False)).ids.tolist() == [0, 1, 0, 1, 1, 0]
+    tracklets = label(boxes, LOOK_ALIKES, LabellingSettings())
+    assert tracklets.ids.tolist() == [0, 1, 0, 1, 0, 1]
+    sure, unsure = uncertainty(1.0, 0.0, 0.5, 0.05), uncertainty(*LOOK_ALIKES[4, [1, 0]].tolist(), 0.5, 0.05)
+    assert tracklets.uncertainty == pytest.approx([0, 0, sure, sure, unsure, unsure], abs=1e-4)
+    assert tracklets.tracklet_uncertainty[4] == pytest.approx((1 + np.exp(sure) + np.exp(unsure)) / 3, abs=1e-4)
+
+
+@pytest.mark.parametrize(("memory", "joined"), [(1, False), (3, True)])
+def test_rectification_looks_k_frames_back(memory, joined):
+    # The last is like the first two, but hardly like the third: c = 0.32, which is uncertain, and c′ decides.
+    embeddings = unit([1, 0, 0], [1, 0, 0], [0.6, 0.8, 0], [0.9, -0.275, 0.338])
+    settings = LabellingSettings(memory=memory, least_similarity=0.3)
+    boxes = make_boxes([[frame, 1, 0, 0, 40, 100] for frame in (1, 2, 3, 4)])
+    assert label(boxes, embeddings, settings).ids.tolist() == [0, 0, 0, 0]
+    # A second person, uncertain in the last frame, opens the pool to the first, whose link is now too weak to keep.
+    embeddings[3] = unit([0.9, -0.4, 0.17])[0]
+    other = unit([0, 0, 1], [0, 0, 1], [0, 0, 1], [-0.94, 0, 0.33])
+    both = np.stack([embeddings, other], axis=1).reshape(8, 3)
+    assert (label(two_standing([1, 2, 3, 4]), both, settings).ids[6] == 0) == joined
+
+
+def test_an_empty_frame_ends_every_tracklet():
+    assert label(two_standing([1, 2, 4]), np.tile(LOOK_ALIKES[:2], (3, 1)), LabellingSettings()).ids.tolist() == [0, 1, 0, 1, 4, 5]
+
+
+def test_the_schedules():
+    paper = TrainingSettings()
+    assert [schedule.longest_gap(paper, epoch) for epoch in (0, 15, 29)] == [1, 13, 91]
+    assert schedule.longest_gap(TrainingSettings(long_term=False), 29) == 1
+    assert [schedule.past_weight(paper, epoch) for epoch in (0, 15)] == pytest.approx([0, 0.5])
+    assert [schedule.rate_factor(paper, done) for done in (0.5, 1, 13, 25, 30)] == pytest.approx([0.25, 1, 0.525, 0.05, 0.05])
+
+
+def test_tga_favours_reliable_sources_and_hard_targets():
+    # Tracklets 0 and 1 span three frames; 9 is new in the last.
+    ids = np.array([0, 1, 0, 1, 0, 1, 9])
+    tracklets = Tracklets(ids, np.log([1, 1, 3, 3, 1, 1, 1]), np.array([1, 1, 1, 1, 1, 1 + np.log(4), 0]))
+    rng = np.random.default_rng(0)
+    source, target = tga.draw_anchor(tracklets, slice(4, 7), slice(0, 2), rng)
+    assert (source.rows.tolist(), source.probabilities) == ([4, 5], pytest.approx([0.8, 0.2]))
+    assert (target.rows.tolist(), target.probabilities) == ([source.chosen - 4, source.chosen - 2], pytest.approx([0.25, 0.75]))
+    assert tga.draw_anchor(tracklets, slice(6, 7), slice(0, 2), rng) is None
+
+
+def test_tga_carries_the_source_onto_the_target_and_the_rest_along():
+    boxes = np.array([[10, 20, 30, 60], [40, 20, 30, 60], [300, 20, 30, 60], [50, 50, 0.5, 60.0]])
+    target = np.array([100, 10, 60, 30.0])
+    warped, kept = warp_boxes(boxes, tga.carrying(boxes[0], target), (400, 200))
+    assert warped[:2].tolist() == [[100, 10, 60, 30], [160, 10, 60, 30]]
+    assert kept.tolist() == [True, True, False, False]
+
+
+def test_a_flip_mirrors_boxes():
+    warped, _ = warp_boxes(np.array([[10, 20, 30, 60.0]]), Affine(flipped=True).matrix((400, 200)), (400, 200))
+    assert warped.tolist() == [[360, 20, 30, 60]]
+
+
+def test_rows_with_one_seed_differ_only_in_their_module(drawn, maps):
+    boxes = make_task({}, {"a": drawn / "a"}).objects("a")
+    videos, tracklets = [(VideoMaps(maps / "a"), boxes)], [true_tracklets(boxes)]
+    plain, long_term, with_tga = (
+        Sampler(videos, TrainingSettings(augmentation={"scale": (1, 1)}, **modules), 0).batch(tracklets, 20)
+        for modules in ({"long_term": False, "tga": False}, {"tga": False}, {})
+    )
+
+    def gaps(batch):
+        return [sample.query.view.frames[0] - sample.past.view.frames[0] for sample in batch]
+
+    assert max(gaps(plain)) == 1 < max(gaps(long_term))
+    assert gaps(long_term) == gaps(with_tga)
+    pairs = list(zip(plain, with_tga, strict=True))
+    assert all(np.array_equal(one.query.view.xywh, other.query.view.xywh) for one, other in pairs)
+    assert not all(np.allclose(one.augmented.view.warp, other.augmented.view.warp) for one, other in pairs)
+
+
+@pytest.mark.parametrize("query_negatives", [True, False])
+def test_info_nce_against_a_direct_sum(query_negatives):
+    q, k, queue = (torch.nn.functional.normalize(torch.randn(n, 4, generator=torch.manual_seed(n))) for n in (4, 5, 12))
+    # Image 0, of video 0, has identities 1 and 2 in both views; 3 and 8 are in one view only. Image 1 is of video 1.
+    queries = Embedded.of(q, [0, 1], [np.array([1, 2, 3]), np.array([1])])
+    keys = Embedded.of(k, [0, 1], [np.array([2, 8, 1]), np.array([1, 2])])
+    queue_videos = torch.arange(2).repeat(6)
+
+    def term(query, positive, other_keys, other_queries, queued):
+        near = [k[other_keys], q[other_queries if query_negatives else []]]
+        negatives = torch.cat([*near, queued])[:4]
+        return -torch.log_softmax(torch.cat([k[[positive]], negatives]) @ q[query] / 0.07, dim=0)[0]
+
+    direct = (term(0, 2, [0], [1], queue[1::2]) + term(1, 0, [2], [0], queue[1::2]) + term(3, 3, [], [], queue[::2])) / 3
+    settings = LossSettings(negatives=4, query_negatives=query_negatives)
+    assert info_nce(queries, keys, q @ queue.T, queue_videos, settings).item() == pytest.approx(direct.item(), rel=1e-5)
+
+
+def test_each_videos_queue_keeps_its_latest_keys():
+    queues = Queues(2, 1, LossSettings(queue=3, negatives=3))
+    for values in ([2.0, 3.0], [4.0, 5.0]):
+        queues.push(Embedded.of(torch.tensor(values)[:, None], [1], [np.arange(2)]))
+    entries, videos = queues.draw()
+    assert sorted(entries[videos == 1, 0].tolist()) == [3, 4, 5]
+    assert entries[videos == 0, 0].abs().tolist() == [1, 1, 1]
