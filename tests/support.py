@@ -29,10 +29,21 @@ TINY_TRAINING = {
     "augmentation": {"scale": [0.8, 1.25]},
     "loss": {"negatives": 32, "queue": 128, "momentum": 0.9},
 }
+TINY_GAN = {
+    "crop": [32, 32],
+    "width": 4,
+    "feature": 16,
+    "pose_code": 16,
+    "noise": 4,
+    "pairs": 8,
+    "encoder_stage": {"steps": 3, "rate": 0.003},
+    "generator_stage": {"steps": 3, "rate": 0.003, "discriminator_rates": [0.001, 0.01]},
+    "joint_stage": {"steps": 3, "rate": 0.001, "discriminator_rates": [0.001, 0.001]},
+}
 
 
 def make_task(settings, videos, needs=None):
-    return Task("test", "", settings, videos, needs or {}, {}, "", "")
+    return Task("", "", {"halves": False} | settings, videos, {}, needs or {}, {}, "", "")
 
 
 def make_boxes(rows):

@@ -5,9 +5,10 @@ import pytest
 
 from motrepro.data.mot import read_detections, read_ground_truth
 from motrepro.data.splits import split_frames
-from motrepro.data.video import find_videos
+from motrepro.data.video import base_name, find_videos
 from motrepro.experiments.embedders import perfect_embeddings
 from motrepro.scoring.metrics import pooled, tally
+from motrepro.tracking.camera_motion import read_camera_motion
 from motrepro.tracking.tracker import Tracker
 from support import make_boxes, unit
 
@@ -18,7 +19,9 @@ def videos(real):
     for video in find_videos(real / "MOT17"):
         frames = split_frames("half-val", video.length)
         detections = read_detections(real / "detections" / "MOT17-yolox-x" / f"{video.name}.txt", video)
-        found.append((video, frames, read_ground_truth(video.ground_truth_path, video).within(frames), detections.within(frames)))
+        found.append(
+            (video, frames, read_ground_truth(video.ground_truth_path, video).within(frames), detections.within(frames))
+        )
     return found
 
 
@@ -45,3 +48,12 @@ def test_scores_match_the_authors(videos, settings, embed, authors):
     scores = pooled(tallies)
     print(scores)
     assert (scores["HOTA"], scores["MOTA"], scores["IDF1"]) == pytest.approx(authors, abs=0.15)
+
+
+def test_camera_motion_from_files_matches_the_authors(real, videos):
+    tallies = []
+    for video, frames, truth, detections in videos:
+        camera = read_camera_motion(real / "camera-motion" / f"GMC-{base_name(video.name)}.txt", video.length)
+        tallies.append(tally(truth, make_boxes(Tracker("u2mot").run(detections, frames, None, camera)), "MOT17"))
+    print(pooled(tallies))
+    assert pooled(tallies)["HOTA"] == pytest.approx(68.56, abs=0.15)

@@ -3,10 +3,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 
 import motrepro
+from motrepro.report.drawing import tracks_on_frame
 from support import write_rows
 
 
@@ -67,3 +69,20 @@ def test_an_empty_result_is_scored_with_a_note(drawn, tmp_path):
     result = run("score", drawn / "a", write_rows(tmp_path / "a.txt", []), "--json")
     assert json.loads(result.stdout)["HOTA"] == 0
     assert "is empty" in result.stderr
+
+
+def test_a_video_shows_the_tracks_on_every_frame(drawn, tmp_path):
+    assert (
+        run(
+            "track", drawn / "b", "--out", tmp_path, "--video", "--camera-motion", "estimate", "--interpolate"
+        ).returncode
+        == 0
+    )
+    with av.open(str(tmp_path / "b.mp4")) as movie:
+        frames = [frame.to_ndarray(format="rgb24") for frame in movie.decode(video=0)]
+    rows, path = np.loadtxt(tmp_path / "b.txt", delimiter=","), drawn / "b" / "img1" / "000020.jpg"
+    marked, plain = (np.asarray(tracks_on_frame(path, shown), float) for shown in (rows[rows[:, 0] == 20], rows[:0]))
+    ink = (marked != plain).any(axis=2)
+    assert len(frames) == 40
+    assert np.abs(frames[19] - marked)[ink].mean() < np.abs(frames[19] - plain)[ink].mean() / 2
+    assert "--overwrite" in run("track", drawn / "b", "--out", tmp_path, "--video").stderr

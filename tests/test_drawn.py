@@ -24,5 +24,7 @@ def test_a_scene_is_hard(tmp_path):
 
     draw_video(settings, tmp_path / "v")
     truth = np.loadtxt(tmp_path / "v" / "gt" / "gt.txt", delimiter=",")
-    hidden = ["".join("x" if seen < 0.15 else " " for seen in truth[truth[:, 1] == n + 1, 8]) for n in range(len(walkers))]
+    hidden = [
+        "".join("x" if seen < 0.15 else " " for seen in truth[truth[:, 1] == n + 1, 8]) for n in range(len(walkers))
+    ]
     assert any("x" * settings.frame_rate in frames for frames in hidden)  # for a whole second

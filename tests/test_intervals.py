@@ -37,7 +37,9 @@ def simulated_differences(effect, video_spread, seed_spread, trials=600):
     """Two rows on videos whose levels differ by far more than the planted effect, which varies by video and seed."""
     rng = np.random.default_rng(0)
     for _ in range(trials):
-        level, gain = ({video: rng.normal(mean, spread) for video in SIZES} for mean, spread in ((50, 10), (effect, video_spread)))
+        level, gain = (
+            {video: rng.normal(mean, spread) for video in SIZES} for mean, spread in ((50, 10), (effect, video_spread))
+        )
         plain = [[{video: (SIZES[video], level[video]) for video in fold} for fold in FOLDS]]
         better = [
             [{video: (SIZES[video], level[video] + gain[video] + luck) for video in fold} for fold in FOLDS]

@@ -6,9 +6,10 @@ import torch
 from torch.nn import functional
 
 from motrepro.errors import InputError
-from motrepro.models.backbone import load_frame
-from motrepro.models.heads import build_head, load_head, save_head
-from motrepro.models.maps import STRIDES, VideoMaps, write_maps
+from motrepro.data.frames import open_frame
+from motrepro.models.checkpoints import save_checkpoint
+from motrepro.models.heads import build_head, load_head
+from motrepro.models.maps import STRIDES, open_maps, write_maps
 from motrepro.models.objects import Objects, View, grid
 from motrepro.models.settings import HeadSettings
 from support import TINY_HEAD
@@ -23,7 +24,7 @@ def stored(folder, fill):
         y, x = torch.meshgrid(*(stride * (torch.arange(side // stride) + 0.5) for side in SIZE[::-1]), indexing="ij")
         dense[name] = fill(x, y)[None]
     write_maps(folder, [(dense, 1.0)], 1)
-    return VideoMaps(folder), dense
+    return open_maps(folder), dense
 
 
 def objects_at(maps, points, warp=None):
@@ -69,7 +70,11 @@ def test_the_papers_head_equals_its_dense_form(tmp_path):
         return functional.pixel_shuffle(values, 2)
 
     coarse = block(head.from_stride32_shuffled, shuffle(block(head.from_stride32, shuffle(dense["stride32"]))))
-    branches = [block(head.from_stride8, dense["stride8"]), block(head.from_stride16, shuffle(dense["stride16"])), coarse]
+    branches = [
+        block(head.from_stride8, dense["stride8"]),
+        block(head.from_stride16, shuffle(dense["stride16"])),
+        coarse,
+    ]
     everywhere = functional.normalize(block(head.fuse, torch.cat(branches, dim=1)))[0]
 
     points = np.random.default_rng(0).integers(70, 250, (60, 2))  # away from the edges, which repeat
@@ -78,9 +83,9 @@ def test_the_papers_head_equals_its_dense_form(tmp_path):
 
 
 def test_a_saved_head_gives_the_same_unit_embeddings(maps, tmp_path):
-    video, settings = VideoMaps(maps / "a"), HeadSettings(**TINY_HEAD)
+    video, settings = open_maps(maps / "a"), HeadSettings(**TINY_HEAD)
     head, objects = build_head(settings, video.channels).eval(), objects_at(video, [[50, 90], [-40, 500]])
-    save_head(tmp_path / "head.pt", head, settings)
+    save_checkpoint(tmp_path / "head.pt", head, settings)
     embeddings = load_head(tmp_path / "head.pt", video.channels)(objects)
     assert torch.equal(embeddings, head(objects))
     assert embeddings.norm(dim=1).tolist() == pytest.approx([1, 1])
@@ -90,4 +95,4 @@ def test_a_truncated_frame_is_named(drawn, tmp_path):
     path = shutil.copy(drawn / "a" / "img1" / "000001.jpg", tmp_path / "000001.jpg")
     path.write_bytes(path.read_bytes()[:2000])
     with pytest.raises(InputError, match=r"000001\.jpg is damaged"):
-        load_frame(path, (256, 160))
+        open_frame(path, (256, 160))

@@ -1,14 +1,23 @@
 import csv
 
 import pytest
+from motrepro.report.tables.cells import Cell
+from motrepro.report.tables.definition import TableDefinition
+from motrepro.report.tables.document import document
+from motrepro.report.tables.formats import as_csv, as_latex, as_markdown
 
-from motrepro.report.cells import Cell
-from motrepro.report.definition import TableDefinition
-from motrepro.report.document import document
-from motrepro.report.formats import as_csv, as_latex, as_markdown
 from motrepro.scoring.intervals import Interval
 
-STUDY = {"name": "s", "data": "D", "model": "M", "deviations": [], "overrides": None, "seeds": 3, "folds": 3, "videos": 7}
+STUDY = {
+    "name": "s",
+    "data": "D",
+    "model": "M",
+    "deviations": [],
+    "overrides": None,
+    "seeds": 3,
+    "folds": 3,
+    "videos": 7,
+}
 
 
 def two_rows(name, difference):
@@ -19,7 +28,7 @@ def two_rows(name, difference):
         published={"first": {"HOTA": 50}, name: {"HOTA": 51}},
     )
     value = Interval(40, 39, 41)
-    return table, {("first", "HOTA"): Cell(value, None, 50), (name, "HOTA"): Cell(value, difference, 51)}
+    return table, {("first", "HOTA"): Cell(value, {}, 50), (name, "HOTA"): Cell(value, {"first": difference}, 51)}
 
 
 @pytest.mark.parametrize(
@@ -40,4 +49,4 @@ def test_a_rows_name_stays_text():
     text = document(table, cells, STUDY)
     assert r"| 50% a\|b \<i\>, \\x_1 \& y |" in as_markdown(text)
     assert r"50\% a\textbar{}b \textless{}i\textgreater{}, \textbackslash{}x\_1 \& y &" in as_latex(text)
-    assert list(csv.DictReader(as_csv(table, cells, "s").splitlines()))[1]["row"] == name
+    assert list(csv.DictReader(as_csv(cells, "s").splitlines()))[1]["row"] == name

@@ -4,6 +4,7 @@ import trackeval
 
 import motrepro
 from motrepro.scoring.direct import links, retrievals
+from motrepro.scoring.separation import histograms, pooled_separation
 from support import make_boxes, unit, write_rows
 
 
@@ -36,9 +37,13 @@ def test_crowded_random_scenes_score_as_in_trackevals_own_driver(tmp_path, bench
 
     quiet = dict.fromkeys(["PRINT_CONFIG", "PRINT_RESULTS", "OUTPUT_SUMMARY", "OUTPUT_DETAILED", "PLOT_CURVES"], False)
     folders = {"GT_FOLDER": str(tmp_path / "gt"), "TRACKERS_FOLDER": str(tmp_path / "trackers"), "SKIP_SPLIT_FOL": True}
-    dataset = trackeval.datasets.MotChallenge2DBox(folders | {"BENCHMARK": benchmark, "SEQ_INFO": dict.fromkeys(names, 18)})
+    dataset = trackeval.datasets.MotChallenge2DBox(
+        folders | {"BENCHMARK": benchmark, "SEQ_INFO": dict.fromkeys(names, 18)}
+    )
     metrics = [trackeval.metrics.HOTA(), trackeval.metrics.CLEAR(), trackeval.metrics.Identity()]
-    results, _ = trackeval.Evaluator(quiet | {"TIME_PROGRESS": False, "LOG_ON_ERROR": None}).evaluate([dataset], metrics)
+    results, _ = trackeval.Evaluator(quiet | {"TIME_PROGRESS": False, "LOG_ON_ERROR": None}).evaluate(
+        [dataset], metrics
+    )
     theirs = results["MotChallenge2DBox"]["ours"]["COMBINED_SEQ"]["pedestrian"]
 
     ours = motrepro.score(tmp_path / "gt", tmp_path / "trackers" / "ours" / "data")
@@ -108,3 +113,12 @@ def test_rank1_asks_only_about_objects_in_both_frames():
 def test_links_count_a_swap_and_a_break():
     truth = make_boxes([row for frame in (1, 2, 3) for row in walk([frame], 1) + walk([frame], 2)])
     assert links(truth, np.array([5, 6, 6, 5, 6, 7])) == {"made": 3, "wrong": 2, "true": 4}
+
+
+def test_pooled_histograms_give_the_auroc_and_the_shares_at_a_threshold():
+    rng = np.random.default_rng(0)
+    wrong = rng.random(2000) < 0.1
+    values = rng.normal(wrong - 0.5, 1)
+    pooled = pooled_separation(histograms(values[rows], wrong[rows]) for rows in (slice(0, 700), slice(700, None)))
+    assert pooled.auroc() == pytest.approx((values[wrong, None] > values[~wrong]).mean(), abs=1e-3)
+    assert pooled.at(0) == pytest.approx(((values[~wrong] <= 0).mean(), (values[wrong] > 0).mean()))

@@ -5,12 +5,13 @@ import sys
 
 import numpy as np
 import pytest
+from motrepro.tracking.utl import uncertainty
+from scipy.linalg import block_diag
 from scipy.optimize import linear_sum_assignment
 
 from motrepro.tracking import kalman
 from motrepro.tracking.assignment import UNMATCHED, all_pairs, match, no_matches
-from motrepro.tracking.costs import overlaps
-from motrepro.tracking.uncertainty import uncertainty
+from motrepro.tracking.costs import INCLUSIVE, overlaps
 from support import ROOT
 
 
@@ -40,7 +41,7 @@ def test_a_later_stage_leaves_earlier_matches_alone():
 
 
 def test_overlap_counts_pixels_inclusively():
-    pairs, ious = overlaps(np.array([[0.0, 0, 9, 9]]), np.array([[50.0, 0, 9, 9], [5, 0, 9, 9]]))
+    pairs, ious = overlaps(np.array([[0.0, 0, 9, 9]]), np.array([[50.0, 0, 9, 9], [5, 0, 9, 9]]), INCLUSIVE)
     assert (pairs.columns.tolist(), ious.tolist()) == ([1], [pytest.approx(50 / 150)])
 
 
@@ -65,6 +66,15 @@ class TextbookFilter:
         noise = np.diag(np.r_[self.variances(1 / 20, 1e-2), self.variances(1 / 160, 1e-5)])
         self.mean, self.covariance = motion @ self.mean, motion @ self.covariance @ motion.T + noise
 
+    def move(self, matrix):
+        turn = matrix[:, :2]
+        shape = np.diag([1, np.sqrt(np.linalg.det(turn))]) if self.by_aspect else turn
+        whole = block_diag(turn, shape, turn, shape)
+        self.mean, self.covariance = (
+            whole @ self.mean + np.r_[matrix[:, 2], np.zeros(6)],
+            whole @ self.covariance @ whole.T,
+        )
+
     def innovation(self, box):
         return self.measure(box) - self.mean[:4], self.covariance[:4, :4] + np.diag(self.variances(1 / 20, 1e-1))
 
@@ -83,6 +93,11 @@ def test_the_filter_in_blocks_is_the_textbooks(by_aspect):
     for box in boxes[1:]:
         kalman.predict(state, by_aspect)
         textbook.predict()
+        camera = np.eye(2, 3) + rng.normal(0, [0.01, 0.01, 1], (2, 3))
+        kalman.move(state, camera, by_aspect)
+        textbook.move(camera)
+        residual, spread = textbook.innovation(box)
+        assert kalman.mahalanobis(state, box, by_aspect) == pytest.approx(residual @ np.linalg.solve(spread, residual))
         if rng.random() < 0.7:
             kalman.correct(state, box, by_aspect)
             textbook.correct(box)

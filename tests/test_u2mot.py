@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 import torch
+from motrepro.tracking.utl import uncertainty
 
-from motrepro.models.maps import VideoMaps
-from motrepro.tracking.uncertainty import uncertainty
+from motrepro.models.maps import open_maps
 from motrepro.u2mot import schedule, tga
 from motrepro.u2mot.augmentation import Affine, warp_boxes
 from motrepro.u2mot.contrast import Embedded, Queues, info_nce
 from motrepro.u2mot.samples import Sampler
 from motrepro.u2mot.settings import LabellingSettings, LossSettings, TrainingSettings
-from motrepro.u2mot.tracklets import Tracklets, label, true_tracklets
+from motrepro.u2mot.tracklets import Tracklets, associate, label, true_tracklets
 from support import make_boxes, make_task, unit
 
 
@@ -34,20 +34,36 @@ def test_utl_undoes_a_swap_and_keeps_its_first_uncertainty():
 
 @pytest.mark.parametrize(("memory", "joined"), [(1, False), (3, True)])
 def test_rectification_looks_k_frames_back(memory, joined):
-    # The last is like the first two, but hardly like the third: c = 0.32, which is uncertain, and c′ decides.
-    embeddings = unit([1, 0, 0], [1, 0, 0], [0.6, 0.8, 0], [0.9, -0.275, 0.338])
-    settings = LabellingSettings(memory=memory, least_similarity=0.3)
-    boxes = make_boxes([[frame, 1, 0, 0, 40, 100] for frame in (1, 2, 3, 4)])
-    assert label(boxes, embeddings, settings).ids.tolist() == [0, 0, 0, 0]
-    # A second person, uncertain in the last frame, opens the pool to the first, whose link is now too weak to keep.
-    embeddings[3] = unit([0.9, -0.4, 0.17])[0]
-    other = unit([0, 0, 1], [0, 0, 1], [0, 0, 1], [-0.94, 0, 0.33])
-    both = np.stack([embeddings, other], axis=1).reshape(8, 3)
-    assert (label(two_standing([1, 2, 3, 4]), both, settings).ids[6] == 0) == joined
+    # The left one looked odd in frame 3, so its next link is too weak (c = 0.22), but not over three frames (0.67).
+    # The right one's last link is uncertain (c = 0.33), which opens the pool.
+    left = unit([1, 0, 0], [1, 0, 0], [0.6, 0.8, 0], [0.9, -0.4, 0.17])
+    right = unit([0, 0, 1], [0, 0, 1], [0, 0, 1], [-0.94, 0, 0.33])
+    embeddings = np.stack([left, right], axis=1).reshape(8, 3)
+    assert (label(two_standing([1, 2, 3, 4]), embeddings, LabellingSettings(memory=memory)).ids[6] == 0) == joined
+
+
+def test_energy_flags_as_many_matches_as_delta_but_those_with_the_highest_energy():
+    boxes = make_boxes([[frame, n, 50 * n, 0, 40, 100] for frame in range(1, 30) for n in range(4)])
+    embeddings = unit(*np.random.default_rng(0).normal(0.5, 1, (len(boxes), 4)))
+    by_delta, by_energy = (
+        label(boxes, embeddings, LabellingSettings(metric=m)).uncertainty > 0 for m in ("delta", "energy")
+    )
+    assert 0 < by_delta.sum() == by_energy.sum()
+    assert (by_delta != by_energy).any()
+    first = associate(boxes, embeddings, LabellingSettings())
+    assert first.energy[4] == pytest.approx(-np.log(np.exp(embeddings[:4] @ embeddings[4]).sum()))
+    assert first.energy[by_energy].min() > first.energy[~by_energy & (first.previous >= 0)].max()
 
 
 def test_an_empty_frame_ends_every_tracklet():
-    assert label(two_standing([1, 2, 4]), np.tile(LOOK_ALIKES[:2], (3, 1)), LabellingSettings()).ids.tolist() == [0, 1, 0, 1, 4, 5]
+    assert label(two_standing([1, 2, 4]), np.tile(LOOK_ALIKES[:2], (3, 1)), LabellingSettings()).ids.tolist() == [
+        0,
+        1,
+        0,
+        1,
+        4,
+        5,
+    ]
 
 
 def test_the_schedules():
@@ -55,7 +71,9 @@ def test_the_schedules():
     assert [schedule.longest_gap(paper, epoch) for epoch in (0, 15, 29)] == [1, 13, 91]
     assert schedule.longest_gap(TrainingSettings(long_term=False), 29) == 1
     assert [schedule.past_weight(paper, epoch) for epoch in (0, 15)] == pytest.approx([0, 0.5])
-    assert [schedule.rate_factor(paper, done) for done in (0.5, 1, 13, 25, 30)] == pytest.approx([0.25, 1, 0.525, 0.05, 0.05])
+    assert [schedule.rate_factor(paper, done) for done in (0.5, 1, 13, 25, 30)] == pytest.approx(
+        [0.25, 1, 0.525, 0.05, 0.05]
+    )
 
 
 def test_tga_favours_reliable_sources_and_hard_targets():
@@ -63,10 +81,17 @@ def test_tga_favours_reliable_sources_and_hard_targets():
     ids = np.array([0, 1, 0, 1, 0, 1, 9])
     tracklets = Tracklets(ids, np.log([1, 1, 3, 3, 1, 1, 1]), np.array([1, 1, 1, 1, 1, 1 + np.log(4), 0]))
     rng = np.random.default_rng(0)
-    source, target = tga.draw_anchor(tracklets, slice(4, 7), slice(0, 2), rng)
+    source, target = tga.draw_anchor(tracklets, slice(4, 7), slice(0, 2), TrainingSettings(), rng)
     assert (source.rows.tolist(), source.probabilities) == ([4, 5], pytest.approx([0.8, 0.2]))
-    assert (target.rows.tolist(), target.probabilities) == ([source.chosen - 4, source.chosen - 2], pytest.approx([0.25, 0.75]))
-    assert tga.draw_anchor(tracklets, slice(6, 7), slice(0, 2), rng) is None
+    assert (target.rows.tolist(), target.probabilities) == (
+        [source.chosen - 4, source.chosen - 2],
+        pytest.approx([0.25, 0.75]),
+    )
+    at_random = TrainingSettings(tga_source="random", tga_target="random")
+    assert [
+        draw.probabilities.tolist() for draw in tga.draw_anchor(tracklets, slice(4, 7), slice(0, 2), at_random, rng)
+    ] == [[0.5, 0.5]] * 2
+    assert tga.draw_anchor(tracklets, slice(6, 7), slice(0, 2), TrainingSettings(), rng) is None
 
 
 def test_tga_carries_the_source_onto_the_target_and_the_rest_along():
@@ -83,11 +108,11 @@ def test_a_flip_mirrors_boxes():
 
 
 def test_rows_with_one_seed_differ_only_in_their_module(drawn, maps):
-    boxes = make_task({}, {"a": drawn / "a"}).objects("a")
-    videos, tracklets = [(VideoMaps(maps / "a"), boxes)], [true_tracklets(boxes)]
+    boxes = make_task({}, {"a": drawn / "a"}).objects("a", "train")
+    videos, tracklets = [(open_maps(maps / "a"), boxes)], [true_tracklets(boxes)]
     plain, long_term, with_tga = (
         Sampler(videos, TrainingSettings(augmentation={"scale": (1, 1)}, **modules), 0).batch(tracklets, 20)
-        for modules in ({"long_term": False, "tga": False}, {"tga": False}, {})
+        for modules in ({"long_term": False, "augmenter": "perturbation"}, {"augmenter": "perturbation"}, {})
     )
 
     def gaps(batch):
@@ -113,7 +138,9 @@ def test_info_nce_against_a_direct_sum(query_negatives):
         negatives = torch.cat([*near, queued])[:4]
         return -torch.log_softmax(torch.cat([k[[positive]], negatives]) @ q[query] / 0.07, dim=0)[0]
 
-    direct = (term(0, 2, [0], [1], queue[1::2]) + term(1, 0, [2], [0], queue[1::2]) + term(3, 3, [], [], queue[::2])) / 3
+    direct = (
+        term(0, 2, [0], [1], queue[1::2]) + term(1, 0, [2], [0], queue[1::2]) + term(3, 3, [], [], queue[::2])
+    ) / 3
     settings = LossSettings(negatives=4, query_negatives=query_negatives)
     assert info_nce(queries, keys, q @ queue.T, queue_videos, settings).item() == pytest.approx(direct.item(), rel=1e-5)
 

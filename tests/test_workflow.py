@@ -10,25 +10,31 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 import yaml
+from PIL import Image
 
 from motrepro.errors import InputError
 from motrepro.report.targets import Targets
-from support import ROOT, TINY_BACKBONE, TINY_HEAD, TINY_TRAINING
+from support import ROOT, TINY_BACKBONE, TINY_GAN, TINY_HEAD, TINY_TRAINING
 
-FOLDS = [{"train": ["a", "b"], "evaluate": ["c"]}]
+FOLDS = {"description": "Three videos.", "folds": [{"train": ["a", "b"], "evaluate": ["c"]}]}
+HALVES = {"description": "Halves.", "folds": [{"train": ["a", "b"], "evaluate": ["a", "b"]}], "halves": True}
 STUDY = {
     "format": 1,
-    "data": "Three videos.",
     "model": "Tiny.",
     "deviations": [],
     "settings": {
-        "data": {"folders": {name: name for name in "abc"}, "folds": FOLDS, "development_folds": FOLDS},
+        "data": {
+            "folders": {name: name for name in "abc"},
+            "splits": {"folds": FOLDS, "development": FOLDS, "classes": FOLDS, "halves": HALVES},
+        },
         "seeds": [0, 1],
         "backbone": TINY_BACKBONE,
         "head": TINY_HEAD,
         "training": TINY_TRAINING,
+        "fd_gan": TINY_GAN,
     },
 }
 SMALL_TABLE = {
@@ -104,9 +110,25 @@ def test_table_a3_has_its_rows_controls_and_published_values(copy):
     assert float(lines["perfect embeddings", "rank1"]["value"]) == 100
     assert ("motion only", "rank1") not in lines
     step = lines["+TGA", "rank1"]
-    assert float(step["difference"]) == pytest.approx(float(step["value"]) - float(lines["+UTL", "rank1"]["value"]), abs=1e-3)
+    assert float(step["difference"]) == pytest.approx(
+        float(step["value"]) - float(lines["+UTL", "rank1"]["value"]), abs=1e-3
+    )
     assert "results/small/table_A3.csv" in output
     assert re.search(r"^train +5$", output, re.MULTILINE)  # +TGA was trained for the small table
+
+
+def test_the_other_kinds_of_table_and_every_figure(copy):
+    copy.run("table_A2", "table_warp", "figures")
+    lines = {(line["row"], line["metric"]): line for line in csv.DictReader(copy.result("table_A2.csv").splitlines())}
+    assert {row for row, metric in lines if metric == "FPS"} == {"energy + TGA", "UTL + FD-GAN", "UTL + TGA"}
+    assert lines["UTL + TGA", "HOTA"]["against2"] == "UTL + FD-GAN"
+    assert lines["UTL + TGA", "rank1"]["value"] != lines["UTL + FD-GAN", "rank1"]["value"]
+    warped, unwarped = (float(line["value"]) for line in csv.DictReader(copy.result("table_warp.csv").splitlines()))
+    assert warped > unwarped
+    for definition in (ROOT / "workflow" / "figures").glob("*.yaml"):
+        stem = copy.folder / "figures" / "small" / definition.stem
+        assert stem.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
+        assert np.asarray(Image.open(stem.with_suffix(".png")).convert("L")).std() > 10
 
 
 def test_each_job_records_what_produced_it(finished):
@@ -151,7 +173,7 @@ def test_touched_files_and_new_comments_rerun_nothing(copy):
 @pytest.mark.parametrize(
     ("path", "old", "new", "rules"),
     [
-        ("methods/motrepro/report/document.py", "Inconclusive", "Unclear", {"table_small"}),
+        ("methods/motrepro/report/tables/document.py", "Inconclusive", "Unclear", {"table_small"}),
         ("methods/motrepro/scoring/metrics.py", "100 *", "10 *", {"score", "table_small"}),
         ("methods/motrepro/tracking/kalman.py", "1 / 20", "1 / 21", {"track", "score", "table_small"}),
         ("methods/motrepro/u2mot/schedule.py", "0.05", "0.06", {"train", *AFTER_TRAINING}),
@@ -200,15 +222,34 @@ def test_a_bad_file_stops_the_run_before_any_work(drawn, tmp_path):
         ({"settings": {"training": {"epoch": 3}}}, "training: unknown setting 'epoch'"),
         ({"settings": {"training": {"epochs": 0}}}, "training.epochs.*greater than 0"),
         ({"settings": {"seeds": [1, 1]}}, "repeated seed"),
-        ({"settings": {"data": {"folds": [{"train": ["street-1"], "evaluate": ["street-1"]}]}}}, "named twice"),
+        ({"settings": {"data": {"splits": {"halves": {"halves": False}}}}}, "named twice"),
     ],
 )
 def test_settings_are_validated_first(config, message):
     with pytest.raises(InputError, match=message):
-        Targets(ROOT / "workflow", config).table("table_A3")
+        Targets(ROOT / "workflow", config).tables["table_A3"].job  # noqa: B018
 
 
 @pytest.mark.parametrize("study", ["demo", "sample", "cpu"])
 def test_development_stays_inside_the_first_folds_training_videos(study):
-    data = Targets(ROOT / "workflow", {"study": study}).experiment.data
-    assert {name for fold in data.development_folds for name in fold.train + fold.evaluate} == set(data.folds[0].train)
+    data = Targets(ROOT / "workflow", {"study": study}).study.experiment.data
+    developed_on = {name for fold in data.splits["development"].folds for name in fold.train + fold.evaluate}
+    assert developed_on == set(data.splits["folds"].folds[0].train)
+
+
+def test_rows_that_tables_share_are_trained_once():
+    targets = Targets(ROOT / "workflow", {})
+
+    def trainings(table):
+        return {record for record, job in targets.tables[table].job.lineage.items() if job.stage == "train"}
+
+    new_rows = {
+        table: len(trainings(table) - trainings("table_A3")) / 3 for table in ("table_A4", "table_A5", "table_A6")
+    }
+    assert new_rows == {"table_A4": 8, "table_A5": 3, "table_A6": 0}
+
+
+def test_a_target_needs_no_other_targets_data(copy):
+    copy.edit("workflow/studies/small.yaml", "halves: true", "halves: true\n        detections: absent")
+    assert copy.pending() == set()
+    assert "absent is not a folder" in copy.run("table_A2", succeeds=False)

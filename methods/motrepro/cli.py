@@ -45,7 +45,7 @@ def score(
 def track(
     data: Annotated[Path, typer.Argument(help="A folder of videos, one video, or one detections file.", exists=True)],
     out: Annotated[Path, typer.Option(help="The folder to write NAME.txt to.", file_okay=False)],
-    tracker: Annotated[str, typer.Option(help="bytetrack or u2mot.")] = "bytetrack",
+    tracker: Annotated[str, typer.Option(help="bytetrack, u2mot, fairmot, deepsort or motdt.")] = "bytetrack",
     detections: Annotated[Path | None, typer.Option(help="A folder of NAME.txt, in place of det/det.txt.")] = None,
     embeddings: Annotated[Path | None, typer.Option(help="A folder of NAME.npy, a row per detection.")] = None,
     split: Annotated[str, typer.Option(help="all, half-train or half-val.")] = "all",
@@ -55,16 +55,28 @@ def track(
     assignments: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A tracker setting, such as buffer=60.")
     ] = None,
+    camera_motion: Annotated[
+        str | None, typer.Option(metavar="estimate|DIR", help="Compensate it: from the frames, or a folder of files.")
+    ] = None,
+    interpolate: Annotated[bool, typer.Option("--interpolate", help="Fill short gaps in tracks.")] = False,
+    movie: Annotated[bool, typer.Option("--video", help="Also draw the tracks on the frames, as NAME.mp4.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace other results in the folder.")] = False,
 ) -> None:
-    """Track each video's detections. Needs no frames."""
+    """Track each video's detections. Needs no frames, but to estimate camera motion or to draw."""
     from motrepro.data.mot import results_text
     from motrepro.files import write_text
-    from motrepro.tracking.folder import detection_files, track_files
+    from motrepro.tracking.folder import Options, detection_files, track_file
 
     files = detection_files(data, detections)
-    tracked = track_files(files, tracker, _settings(assignments or []), split, embeddings, score_range)
-    results = {out / f"{video.name}.txt": results_text(rows) for video, rows in tracked}
+    settings = _settings(assignments or []) | ({"interpolate": "true"} if interpolate else {})
+    options = Options(tracker, settings, split, embeddings, camera_motion, score_range)
+    for video, _ in files if movie else ():
+        video.frame_paths()
+        if (out / f"{video.name}.mp4").exists() and not overwrite:
+            raise InputError(f"{out / video.name}.mp4 exists. Choose another folder for --out, or add --overwrite.")
+    tracked = {video: track_file(video, path, options) for video, path in files}
+
+    results = {out / f"{video.name}.txt": results_text(rows) for video, (rows, _) in tracked.items()}
     for path, text in results.items():
         if path.exists() and any(path.samefile(source) for _, source in files):
             raise InputError(f"{path} holds the detections. Choose another folder for --out.")
@@ -73,6 +85,12 @@ def track(
     for path, text in results.items():
         write_text(path, text)
         print(path)
+    if movie:
+        from motrepro.report.movie import write_movie
+
+        for video, (rows, frames) in tracked.items():
+            write_movie(out / f"{video.name}.mp4", video, rows, frames)
+            print(out / f"{video.name}.mp4")
 
 
 def _settings(assignments: list[str]) -> dict[str, str]:
@@ -89,7 +107,8 @@ def _settings(assignments: list[str]) -> dict[str, str]:
 
 
 def main() -> None:
-    logging.basicConfig(format="note: %(message)s")
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("motrepro").setLevel(logging.INFO)
     try:
         app()
     except (InputError, OSError) as error:

@@ -14,6 +14,7 @@ ENVIRONMENT = str(WORKFLOW.parent / "environment.yml")
 # One thread a job, so that a seed gives the same numbers on any number of cores. The allocator's settings keep freed
 # tensors for reuse, which makes the backbone a third faster on Linux.
 RUN_JOB = (
+    "OMP_NUM_THREADS=1 MKL_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 "
     "MALLOC_MMAP_THRESHOLD_=1000000000 MALLOC_TRIM_THRESHOLD_=1000000000 "
     "python -m motrepro.experiments {params.task:q} 2>&1 | tee {log:q}"
 )
@@ -43,7 +44,7 @@ def prepare_run():
             lock.acquire()
         except Timeout:
             raise InputError(f"another run is using {targets.work}. Wait for it to end.") from None
-        check_files(targets.jobs.values())
+        check_files(targets.jobs_making(path for job in workflow.dag.needrun_jobs() for path in job.output))
 
 
 def record(stage):
@@ -54,13 +55,25 @@ def log_file(stage):
     return str(targets.work / "logs" / stage / "{name}-{fingerprint}.log")
 
 
-def prerequisites(stage):
+def job_of_stage(stage):
+    return lambda wildcards: targets.job(stage, wildcards)
+
+
+def job_of_target(target):
+    def job(wildcards):
+        with without_traceback():
+            return target.job
+
+    return job
+
+
+def prerequisites(job):
     # A record's name already says whether it is current, so its age must not count.
-    return lambda wildcards: [ancient(path) for path in targets.job(stage, wildcards).prerequisites()]
+    return lambda wildcards: [ancient(path) for path in job(wildcards).prerequisites()]
 
 
-def task(stage):
-    return lambda wildcards: targets.job(stage, wildcards).task()
+def argument(job):
+    return lambda wildcards: job(wildcards).argument()
 
 
 wildcard_constraints:

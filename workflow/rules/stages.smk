@@ -1,20 +1,24 @@
 # A rule for each module of motrepro.experiments.stages. motrepro.experiments.plan says what each job needs.
-# The long jobs go first, so that no core waits for them at the end.
-for stage, priority in {"draw": 3, "features": 2, "train": 1, "embed": 0, "probe": 0, "track": 0, "score": 0}.items():
+# Long chains go first, so that no core waits for them at the end.
+PRIORITIES = {"draw": 5, "features": 4, "gan": 3, "train_with_gan": 2, "train": 1}
+
+for stage in [*PRIORITIES, "embed", "track", "score", "probe", "associations", "warp", "speed"]:
 
     rule:
         name:
             stage
         input:
-            prerequisites(stage),
+            prerequisites(job_of_stage(stage)),
         output:
             record(stage),
         log:
             log_file(stage),
-        priority: priority
+        priority: PRIORITIES.get(stage, 0)
         conda:
             ENVIRONMENT
+        # A timed job holds every core, so that nothing runs beside it.
+        threads: (workflow.cores or 1) if stage == "speed" else 1
         params:
-            task=task(stage),
+            task=argument(job_of_stage(stage)),
         shell:
             RUN_JOB

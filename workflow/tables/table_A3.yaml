@@ -4,11 +4,11 @@ rows:
   motion only: {embedding: none}
   untrained head: {embedding: untrained, labelling: {utl: false}}
   off the shelf: {embedding: pooled, labelling: {utl: false}}
-  baseline: {labelling: {utl: false}, training: {long_term: false, tga: false}}
-  +LTD: {labelling: {utl: false}, training: {tga: false}}
-  +UTL: {training: {tga: false}}
+  baseline: {labelling: {utl: false}, training: {long_term: false, augmenter: perturbation}}
+  +LTD: {labelling: {utl: false}, training: {augmenter: perturbation}}
+  +UTL: {training: {augmenter: perturbation}}
   +TGA: {}
-  supervised: {training: {identities: "true", tga: false}}
+  supervised: {training: {identities: "true", augmenter: perturbation}}
   perfect embeddings: {embedding: perfect}
 
 panels:

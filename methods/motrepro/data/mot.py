@@ -100,7 +100,7 @@ def checked_detections(table: Table, video: Video) -> Boxes:
 
 
 def results_text(rows: np.ndarray) -> str:
-    """(n, 7) rows of frame, id, x, y, w, h, score as a results file."""
+    """Rows that start with frame, id, x, y, w, h, score as a results file."""
     ordered = rows[np.lexsort((rows[:, 1], rows[:, 0]))].tolist()
     line = "{:.0f},{:.0f},{:.2f},{:.2f},{:.2f},{:.2f},{:.4f},-1,-1,-1\n"
     return "".join(line.format(*row) for row in ordered)

@@ -69,10 +69,9 @@ def read_table(path: Path, columns: tuple[str, ...]) -> Table:
         raise InputError(f"{path}, {_first_fault(lines, delimiter) or error}") from None
     if values.shape[1] < len(columns):
         raise InputError(f"{path} has {values.shape[1]} columns. Expected at least {', '.join(columns)}.")
-    id_column = columns.index("id")
-    if np.isfinite(values[:, id_column]).all() and values[:, id_column].max() >= LARGEST_EXACT:
-        exact = [Decimal(_fields(row, delimiter)[id_column]) for row in rows]
-        values[:, id_column] = np.unique(np.array(exact), return_inverse=True)[1]
+    if "id" in columns and LARGEST_EXACT <= values[:, (column := columns.index("id"))].max() < np.inf:
+        exact = [Decimal(_fields(row, delimiter)[column]) for row in rows]
+        values[:, column] = np.unique(np.array(exact), return_inverse=True)[1]
     return Table(values, str(path), list(lines), header)
 
 

@@ -11,27 +11,28 @@ from pathlib import Path
 
 from motrepro.errors import InputError
 from motrepro.experiments.digests import library_versions
-from motrepro.experiments.job import stage_module
 from motrepro.experiments.provenance import code_version, hardware
 from motrepro.experiments.task import RECORD_FORMAT, Task
 
 
 def run(task: Task) -> None:
-    start, folder, module = time.monotonic(), Path(task.record).parent, stage_module(task.stage)
+    start, folder = time.monotonic(), Path(task.record).parent
     for abandoned in folder.parent.glob(f".{folder.name}.*"):
         shutil.rmtree(abandoned)
     partial, replaced = (folder.with_name(f".{folder.name}.{os.getpid()}.{state}") for state in ("partial", "replaced"))
     partial.mkdir(parents=True)
 
-    import_module(module).run(task, partial)
+    import_module(task.module).run(task, partial)
 
     record = {
         "format": RECORD_FORMAT,
-        "stage": task.stage,
+        "stage": folder.parent.name,
+        "name": folder.name,
+        "needs": {key: Path(path).name for key, path in task.needs.items()},
         "settings": task.settings,
         "inputs": task.inputs,
         "code": code_version() | {"source_digest": task.source_digest},
-        "libraries": library_versions(module),
+        "libraries": library_versions(task.module),
         "hardware": hardware(),
         "seconds": round(time.monotonic() - start, 1),
     }
@@ -44,7 +45,7 @@ def run(task: Task) -> None:
 
 if __name__ == "__main__":
     given = Task(**json.loads(sys.argv[1]))
-    logging.basicConfig(format=f"{given.stage} {given.label}: ".replace("%", "%%") + "%(message)s")
+    logging.basicConfig(format=given.label.replace("%", "%%") + ": %(message)s")
     logging.getLogger("motrepro").setLevel(logging.INFO)
     try:
         run(given)

@@ -7,32 +7,34 @@ from functools import cache
 import numpy as np
 
 from motrepro.data.boxes import Boxes
-from motrepro.experiments.task import Task
+from motrepro.experiments.task import Role, Task
 from motrepro.scoring.rules import true_identities
 
-# From a video's name and some of its boxes to a unit vector for each box.
-Embedder = Callable[[str, Boxes], np.ndarray]
+# From a video's name, the part of it in question and some of its boxes to a unit vector for each box.
+Embedder = Callable[[str, Role, Boxes], np.ndarray]
 _PERFECT_DIMENSION = 128
 
 
 def embedder(task: Task, seed: int, fold: int) -> Embedder:
     if task.settings["embedding"] == "perfect":
-        return lambda name, boxes: perfect_embeddings(task.objects(name), boxes, [seed, zlib.crc32(name.encode())])
+        return lambda name, role, boxes: perfect_embeddings(
+            task.objects(name, role), boxes, [seed, zlib.crc32(name.encode())]
+        )
 
     # torch takes two seconds to import, which perfect embeddings need not wait.
     from motrepro.models.heads import load_head
-    from motrepro.models.maps import VideoMaps
+    from motrepro.models.maps import open_maps
     from motrepro.models.objects import embed
     from motrepro.models.pooled import PooledFeatures
 
-    maps = cache(lambda name: VideoMaps(task.need(f"features:{name}")))
+    maps = cache(lambda name: open_maps(task.need(f"features:{name}")))
     trained_on = task.settings["folds"][fold - 1]["train"]
     head = (
-        PooledFeatures([(maps(name), task.objects(name)) for name in trained_on])
+        PooledFeatures([(maps(name), task.objects(name, "train")) for name in trained_on])
         if task.settings["embedding"] == "pooled"
         else load_head(task.need(f"train:{fold}") / f"seed{seed}.pt", maps(trained_on[0]).channels)
     )
-    return lambda name, boxes: embed(head, maps(name), boxes)
+    return lambda name, _, boxes: embed(head, maps(name), boxes)
 
 
 def perfect_embeddings(truth: Boxes, boxes: Boxes, seed: int | list[int]) -> np.ndarray:

@@ -15,10 +15,6 @@ from motrepro.experiments.digests import digest, library_versions, source_digest
 from motrepro.experiments.task import Task
 
 
-def stage_module(stage: str) -> str:
-    return "motrepro.report.table" if stage == "table" else f"motrepro.experiments.stages.{stage}"
-
-
 @dataclass(frozen=True)
 class Job:
     work: Path
@@ -27,8 +23,14 @@ class Job:
     settings: dict[str, Any]
     needs: dict[str, "Job"] = field(default_factory=dict)
     videos: dict[str, Path] = field(default_factory=dict)
+    detection_files: dict[str, Path] = field(default_factory=dict)
     inputs: dict[str, str] = field(default_factory=dict)  # the digest of each input file
+    own_module: str | None = None  # for a job that is not one of motrepro.experiments.stages
     fixed_name: str | None = None  # for a job whose outputs have fixed paths, so that only its latest record stands
+
+    @property
+    def module(self) -> str:
+        return self.own_module or f"motrepro.experiments.stages.{self.stage}"
 
     @cached_property
     def name(self) -> str:
@@ -36,31 +38,40 @@ class Job:
 
     @cached_property
     def fingerprint(self) -> str:
-        module, before = stage_module(self.stage), {key: job.fingerprint for key, job in self.needs.items()}
-        return digest([self.settings, before, self.inputs, source_digest(module), library_versions(module)])
+        before = {key: job.fingerprint for key, job in self.needs.items()}
+        return digest([self.settings, before, self.inputs, source_digest(self.module), library_versions(self.module)])
 
-    @property
+    @cached_property
     def folder(self) -> Path:
         return self.work / self.stage / self.name
 
-    @property
+    @cached_property
     def record(self) -> str:
         return str(self.folder / f"{self.fingerprint}.json")
+
+    @cached_property
+    def lineage(self) -> dict[str, "Job"]:
+        """This job and all before it, by record."""
+        return {record: job for need in self.needs.values() for record, job in need.lineage.items()} | {
+            self.record: self
+        }
 
     def prerequisites(self) -> list[str]:
         return sorted({job.record for job in self.needs.values()})
 
-    def task(self) -> str:
-        """The argument of `python -m motrepro.experiments`."""
-        videos = {name: str(folder) for name, folder in self.videos.items()}
-        needs = {key: str(job.folder) for key, job in self.needs.items()}
-        source = source_digest(stage_module(self.stage))
-        return json.dumps(
-            asdict(Task(self.stage, self.label, self.settings, videos, needs, self.inputs, self.record, source))
+    def task(self) -> Task:
+        return Task(
+            module=self.module,
+            label=f"{self.stage} {self.label}",
+            settings=self.settings,
+            videos={name: str(folder) for name, folder in self.videos.items()},
+            detection_files={name: str(path) for name, path in self.detection_files.items()},
+            needs={key: str(job.folder) for key, job in self.needs.items()},
+            inputs=self.inputs,
+            record=self.record,
+            source_digest=source_digest(self.module),
         )
 
-    def lineage(self) -> dict[str, "Job"]:
-        """This job and all before it, by record."""
-        return {record: job for need in self.needs.values() for record, job in need.lineage().items()} | {
-            self.record: self
-        }
+    def argument(self) -> str:
+        """For `python -m motrepro.experiments`."""
+        return json.dumps(asdict(self.task()))

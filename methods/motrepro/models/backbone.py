@@ -2,7 +2,6 @@
 
 from collections import OrderedDict
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -37,8 +36,9 @@ class Backbone:
         self._network = network.eval()
 
     @torch.inference_mode()
-    def __call__(self, pixels: np.ndarray) -> dict[str, torch.Tensor]:
-        """A (height, width, 3) image of bytes to maps of shape (1, channels, rows, columns)."""
+    def __call__(self, frame: Image.Image) -> dict[str, torch.Tensor]:
+        """Maps of shape (1, channels, rows, columns), of the frame padded with grey to a multiple of 32."""
+        pixels = _padded(frame)
         image = torch.from_numpy(pixels)[None].permute(0, 3, 1, 2) / 255  # channels last in memory: twice as fast
         self._outputs.clear()
         self._network((image - _MEAN) / _DEVIATION)
@@ -56,17 +56,9 @@ class Backbone:
         return functional.avg_pool2d(waves.permute(0, 3, 1, 2), 2)
 
 
-def load_frame(path: Path, input_size: tuple[int, int]) -> tuple[np.ndarray, float]:
-    """The frame, scaled to fit `input_size` and padded with grey to a multiple of 32; and the scale."""
-    try:
-        with Image.open(path) as image:
-            scale = min(input_size[0] / image.width, input_size[1] / image.height)
-            width, height = round(scale * image.width), round(scale * image.height)
-            image.draft("RGB", (width, height))  # JPEG decodes straight to a fraction of its size
-            scaled = image.convert("RGB").resize((width, height), Image.Resampling.BILINEAR)
-    except OSError as error:
-        raise InputError(f"{path} is damaged or cut short ({error}). Unpack the video again.") from None
-    return np.pad(np.asarray(scaled), ((0, -height % 32), (0, -width % 32), (0, 0)), constant_values=GREY), scale
+def _padded(image: Image.Image) -> np.ndarray:
+    padding = ((0, -image.height % 32), (0, -image.width % 32), (0, 0))
+    return np.pad(np.asarray(image), padding, constant_values=GREY)
 
 
 def _tiny(generator: torch.Generator) -> nn.Module:

@@ -1,14 +1,13 @@
-"""Build, calibrate, save and load a ReID head of any kind."""
+"""Build, calibrate and load a ReID head of any kind."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
-import torch
 from torch.optim.swa_utils import update_bn
 
 from motrepro.data.boxes import Boxes
-from motrepro.errors import InputError
+from motrepro.models.checkpoints import read_checkpoint
 from motrepro.models.maps import VideoMaps
 from motrepro.models.objects import Objects, View
 from motrepro.models.paper_head import PaperHead
@@ -16,7 +15,6 @@ from motrepro.models.separable_head import SeparableHead
 from motrepro.models.settings import HeadSettings
 
 Head = PaperHead | SeparableHead
-CHECKPOINT_FORMAT = 1
 _CALIBRATION_BATCHES, _CALIBRATION_BATCH = 8, 512
 
 
@@ -40,14 +38,8 @@ def fit_statistics(head: Head, videos: Sequence[tuple[VideoMaps, Boxes]]) -> Non
     head.eval()
 
 
-def save_head(path: Path, head: Head, settings: HeadSettings) -> None:
-    torch.save({"format": CHECKPOINT_FORMAT, "settings": settings.model_dump(), "weights": head.state_dict()}, path)
-
-
 def load_head(path: Path, channels: Mapping[str, int]) -> Head:
-    checkpoint = torch.load(path, weights_only=True)
-    if checkpoint.get("format") != CHECKPOINT_FORMAT:
-        raise InputError(f"{path} has format {checkpoint.get('format')}; this version reads {CHECKPOINT_FORMAT}.")
-    head = build_head(HeadSettings.parse(checkpoint["settings"], str(path)), channels)
-    head.load_state_dict(checkpoint["weights"])
+    settings, weights = read_checkpoint(path)
+    head = build_head(HeadSettings.parse(settings, str(path)), channels)
+    head.load_state_dict(weights)
     return head.eval()

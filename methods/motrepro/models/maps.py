@@ -23,32 +23,43 @@ _STRIDE_PER_CELL = 0.5
 
 def write_maps(folder: Path, frames: Iterable[tuple[dict[str, torch.Tensor], float]], count: int) -> None:
     """`frames` yields each frame's maps, and the scale from the video's pixels to the backbone's."""
-    arrays: dict[str, np.ndarray] = {}
+    files: dict[str, np.ndarray] = {}
     first = None
     for index, (maps, scale) in enumerate(frames):
-        geometry = {"scale": scale, "size": [8 * side for side in maps["stride8"].shape[:1:-1]]}
-        if geometry != (first := first or geometry):
+        if (geometry := {"scale": scale, "size": _input_size(maps)}) != (first := first or geometry):
             raise InputError(f"frame {index + 1} differs in size from frame 1.")
-        for name, values in maps.items():
-            for key, row in zip((name, f"{name}.step"), _quantised(values, STRIDES[name]), strict=True):
-                if key not in arrays:
-                    arrays[key] = np.lib.format.open_memmap(folder / f"{key}.npy", "w+", row.dtype, (count, *row.shape))
-                arrays[key][index] = row
+        for key, row in _packed(maps).items():
+            if key not in files:
+                files[key] = np.lib.format.open_memmap(folder / f"{key}.npy", "w+", row.dtype, (count, *row.shape))
+            files[key][index] = row
     (folder / "geometry.json").write_text(json.dumps(first))
 
 
+def open_maps(folder: Path) -> "VideoMaps":
+    geometry = json.loads((folder / "geometry.json").read_text())
+    arrays = {path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in folder.glob("*.npy")}
+    return VideoMaps(arrays, geometry["scale"], tuple(geometry["size"]))
+
+
+def frame_maps(maps: dict[str, torch.Tensor], scale: float) -> "VideoMaps":
+    """One image's maps, in memory, as a video of one frame."""
+    arrays = {key: row[None] for key, row in _packed(maps).items()}
+    for array in arrays.values():
+        array.flags.writeable = False  # as on disk, or Numba would compile a second reader
+    return VideoMaps(arrays, scale, _input_size(maps))
+
+
 class VideoMaps:
-    def __init__(self, folder: Path) -> None:
-        geometry = json.loads((folder / "geometry.json").read_text())
-        self.scale: float = geometry["scale"]  # from the video's pixels to the backbone's
-        self.size: tuple[int, int] = tuple(geometry["size"])  # the backbone's input: width, height
-        self._cells = {name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in STRIDES}
-        self._steps = {name: np.load(folder / f"{name}.step.npy") for name in STRIDES}
-        self._levels = {name: _levels(self.size, stride) for name, stride in STRIDES.items()}
+    def __init__(self, arrays: dict[str, np.ndarray], scale: float, size: tuple[int, int]) -> None:
+        self.scale = scale  # from the video's pixels to the backbone's
+        self.size = size  # the backbone's input: width, height
+        self._cells = {name: arrays[name] for name in STRIDES}
+        self._steps = {name: arrays[f"{name}.step"] for name in STRIDES}
+        self._levels = {name: _levels(size, stride) for name, stride in STRIDES.items()}
         self.channels = {name: cells.shape[2] for name, cells in self._cells.items()}
 
     def read(self, name: str, frames: np.ndarray, points: np.ndarray, sides: np.ndarray, out: np.ndarray) -> None:
-        """Fill `out` (objects, cells, channels) with the map's mean around `points` (objects, cells, 2).
+        """Add to `out` (objects, cells, channels) the map's mean around `points` (objects, cells, 2).
 
         Each object has a frame number and a side for its cells. Beyond the image, the edge repeats.
         """
@@ -57,13 +68,21 @@ class VideoMaps:
         _interpolate(self._cells[name], self._steps[name], self._levels[name], frames - 1, points, sides, out)
 
 
-def _quantised(values: torch.Tensor, stride: int) -> tuple[np.ndarray, np.ndarray]:
-    levels = [values]
-    while (stride := 2 * stride) <= COARSEST_STRIDE:
-        levels.append(functional.avg_pool2d(levels[-1], 2, ceil_mode=True))
-    cells = torch.cat([level[0].permute(1, 2, 0).flatten(0, 1) for level in levels])
-    step = cells.abs().amax(dim=0).clamp(min=1e-12) / 127
-    return (cells / step).round().to(torch.int8).numpy(), step.numpy()
+def _input_size(maps: dict[str, torch.Tensor]) -> tuple[int, int]:
+    return 8 * maps["stride8"].shape[3], 8 * maps["stride8"].shape[2]
+
+
+def _packed(maps: dict[str, torch.Tensor]) -> dict[str, np.ndarray]:
+    """Each map's cells, as (cells of all copies, channels), and its steps."""
+    arrays = {}
+    for name, values in maps.items():
+        levels, stride = [values], STRIDES[name]
+        while (stride := 2 * stride) <= COARSEST_STRIDE:
+            levels.append(functional.avg_pool2d(levels[-1], 2, ceil_mode=True))
+        cells = torch.cat([level[0].permute(1, 2, 0).flatten(0, 1) for level in levels])
+        step = cells.abs().amax(dim=0).clamp(min=1e-12) / 127
+        arrays |= {name: (cells / step).round().to(torch.int8).numpy(), f"{name}.step": step.numpy()}
+    return arrays
 
 
 def _levels(size: tuple[int, int], stride: int) -> np.ndarray:
@@ -77,9 +96,9 @@ def _levels(size: tuple[int, int], stride: int) -> np.ndarray:
 
 
 @compiled
-def _neighbours(position: float, stride: int, count: int) -> tuple[int, int, float]:
-    """The cells on either side of a position, and the weight of the second."""
-    place = min(max(position / stride - 0.5, 0.0), count - 1.0)
+def _neighbours(position: float, count: int) -> tuple[int, int, float]:
+    """The cells on either side of a position that is measured in cells, and the weight of the second."""
+    place = min(max(position - 0.5, 0.0), count - 1.0)
     return int(place), min(int(place) + 1, count - 1), place - int(place)
 
 
@@ -97,14 +116,13 @@ def _interpolate(
     for item in range(len(frames)):
         table, step = cells[frames[item]], steps[frames[item]]
         depth = min(max(math.log2(max(sides[item], 1.0) * _STRIDE_PER_CELL / levels[0, 0]), 0.0), len(levels) - 1.0)
-        for cell in range(points.shape[1]):
-            for channel in range(len(step)):
-                out[item, cell, channel] = 0
-            for level in range(int(depth), math.ceil(depth) + 1):
-                stride, columns, rows, start = levels[level, 0], levels[level, 1], levels[level, 2], levels[level, 3]
-                left, right, across = _neighbours(points[item, cell, 0], stride, columns)
-                top, bottom, down = _neighbours(points[item, cell, 1], stride, rows)
-                upper, lower, weight = start + top * columns, start + bottom * columns, 1 - abs(depth - level)
+        for level in range(int(depth), math.ceil(depth) + 1):
+            stride, columns, rows, start = levels[level, 0], levels[level, 1], levels[level, 2], levels[level, 3]
+            weight, per_pixel = 1 - abs(depth - level), 1 / stride
+            for cell in range(points.shape[1]):
+                left, right, across = _neighbours(points[item, cell, 0] * per_pixel, columns)
+                top, bottom, down = _neighbours(points[item, cell, 1] * per_pixel, rows)
+                upper, lower = start + top * columns, start + bottom * columns
                 a, b = np.float32(weight * (1 - down) * (1 - across)), np.float32(weight * (1 - down) * across)
                 c, d = np.float32(weight * down * (1 - across)), np.float32(weight * down * across)
                 for channel in range(len(step)):

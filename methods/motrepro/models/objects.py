@@ -49,7 +49,7 @@ class Objects:
         sides = np.full(len(points), sides, dtype=float)
         if self._unwarps is not None:
             points, sides = points @ self._unwarps[:, :2] + self._unwarps[:, 2:], sides * self._zooms
-        out = np.empty((*points.shape[:2], self._channels[name]), np.float32)
+        out = np.zeros((*points.shape[:2], self._channels[name]), np.float32)
         for maps, rows in self._runs:
             maps.read(name, self._frames[rows], points[rows], sides[rows], out[rows])
         return torch.from_numpy(out)

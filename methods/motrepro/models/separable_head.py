@@ -36,5 +36,13 @@ class _SeparableConvolution(nn.Module):
 
     def forward(self, objects: Objects) -> torch.Tensor:
         cells = objects.read(self.branch.map, objects.centres[:, None] + self.offsets, self.branch.cell)
-        cells = self.norm(cells.flatten(0, 1)).view_as(cells)
-        return functional.normalize((torch.bmm(self.patterns.expand(len(cells), -1, -1), cells) @ self.mix).flatten(1))
+        if self.training:
+            patterns = self._weighted_sums(self.norm(cells.flatten(0, 1)).view_as(cells))
+        else:  # with fixed statistics, the same comes of normalising the few sums in place of the many cells
+            mean, variance = self.norm.get_buffer("running_mean"), self.norm.get_buffer("running_var")
+            patterns = self._weighted_sums(cells) - self.patterns.sum(dim=1, keepdim=True) * mean
+            patterns = patterns * (variance + self.norm.eps).rsqrt()
+        return functional.normalize((patterns @ self.mix).flatten(1))
+
+    def _weighted_sums(self, cells: torch.Tensor) -> torch.Tensor:
+        return torch.bmm(self.patterns.expand(len(cells), -1, -1), cells)

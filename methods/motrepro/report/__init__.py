@@ -1,1 +1,1 @@
-"""Tables: what they declare, the jobs that they need, and how they are rendered."""
+"""Tables and figures: what they declare, the jobs that they need, and how they are drawn."""

@@ -1,111 +1,93 @@
-"""What the Snakefile asks: from its config and the files in workflow/, the jobs behind each target."""
+"""What the Snakefile asks: from its config and the files in workflow/, the job and the outputs of each target."""
 
-import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-import yaml
-from pydantic import Field
-
-from motrepro.errors import InputError, unknown
+from motrepro.errors import InputError
 from motrepro.experiments.job import Job
 from motrepro.experiments.plan import Plan
-from motrepro.experiments.settings import Experiment, Study
-from motrepro.experiments.sources import Sources
-from motrepro.files import read_text
-from motrepro.report.definition import METRICS, TableDefinition
-from motrepro.settings import Settings, overridden
+from motrepro.report.figures.definition import FigureDefinition, figure_job
+from motrepro.report.studies import ChosenStudy, read_yaml
+from motrepro.report.tables.definition import METRICS, TableDefinition
 
-TABLE_ENDINGS = (".csv", ".md", ".tex", ".runs.jsonl", ".provenance.jsonl")
+_TABLE_ENDINGS = (".csv", ".md", ".tex", ".runs.jsonl", ".provenance.jsonl")
 
 
-class Config(Settings):
-    """What `--config` and `--configfile` can set."""
+@dataclass(frozen=True)
+class Target:
+    """A target whose data is missing keeps the error for when it is asked for: another may not need that data."""
 
-    study: str = "demo"
-    data: str = Field("data", coerce_numbers_to_str=True)
-    settings: dict[str, object] = {}  # overrides of the study's
+    outputs: list[str]
+    planned: Job | InputError
+
+    @property
+    def job(self) -> Job:
+        if isinstance(self.planned, InputError):
+            raise self.planned
+        return self.planned
+
+    @property
+    def records(self) -> list[str]:
+        return [self.planned.record] if isinstance(self.planned, Job) else []
 
 
 class Targets:
-    """Every setting is validated, and every input file found, when this is made."""
+    """Making this validates every setting of every target."""
 
     def __init__(self, workflow: Path, config: Mapping[str, object]) -> None:
-        self._config = Config.parse(config, "config")
-        studies = {path.stem: path for path in (workflow / "studies").glob("*.yaml")}
-        if self._config.study not in studies:
-            raise unknown("study", self._config.study, studies)
-        self._study = Study.parse(_read_study(studies[self._config.study]), str(studies[self._config.study]))
-        self._settings = overridden(self._study.settings, self._config.settings)
-        self._base = Experiment.parse(self._settings, "settings")
-        if "data" in config and not self._base.data.folders:
-            raise InputError(f"the study {self._config.study} draws its videos and reads no data. Add study=sample.")
-
-        self.work = Path("work") / self._config.study
+        self.study = ChosenStudy(workflow / "studies", config)
+        self.work = self.study.work
         self.tables = {path.stem: self._table(path) for path in sorted((workflow / "tables").glob("*.yaml"))}
-        self.jobs = {record: job for table in self.tables.values() for record, job in table.lineage().items()}
-
-    def outputs(self, target: str) -> list[str]:
-        return [f"{self._stem(target)}{ending}" for ending in TABLE_ENDINGS]
+        self.figures = {path.stem: self._figure(path) for path in sorted((workflow / "figures").glob("*.yaml"))}
+        planned = [target.planned for target in (self.tables | self.figures).values()]
+        self._jobs = {record: job for last in planned if isinstance(last, Job) for record, job in last.lineage.items()}
 
     def job(self, stage: str, wildcards: Mapping[str, str]) -> Job:
-        return self.jobs[str(self.work / stage / wildcards["name"] / f"{wildcards['fingerprint']}.json")]
+        return self._jobs[str(self.work / stage / wildcards["name"] / f"{wildcards['fingerprint']}.json")]
 
-    def _stem(self, target: str) -> str:
-        return f"results/{self._config.study}/{target}"
+    def jobs_making(self, paths: Iterable[str]) -> list[Job]:
+        return [self._jobs[path] for path in paths if path in self._jobs]
 
-    def _table(self, path: Path) -> Job:
-        table = TableDefinition.parse(_read_yaml(path), str(path))
-        folds = getattr(self._base.data, table.folds)
-        measures = {METRICS[metric][0] for metric in table.metrics}
-        needs: dict[str, Job] = {}
-        measured_by = {}
-        for row, overrides in table.rows.items():
-            if fixed := {"data", "seeds"} & overrides.keys():
-                raise InputError(f"{path}, row {row!r}: rows are paired, so none can have its own {fixed.pop()}.")
-            experiment = Experiment.parse(overridden(self._settings, overrides), f"{path}, row {row!r}")
-            plan = Plan(
-                row, experiment, folds, Sources(self.work, Path(self._config.data).expanduser(), experiment.data)
-            )
-            jobs = {
-                f"score:{row}": plan.score() if measures & {"tracking", "low frame rate"} else None,
-                f"probe:{row}": plan.probe() if measures & {"retrieval", "links"} else None,
-            }
-            needs |= {key: job for key, job in jobs.items() if job}
-            measured_by[row] = [key for key in jobs if key in needs]
-
-        study = self._study.model_dump(mode="json", exclude={"format", "settings"}) | {
-            "name": self._config.study,
-            "overrides": json.dumps(self._config.settings, ensure_ascii=False) if self._config.settings else None,
-            "drawn": bool(self._base.data.scenes),
-            "seeds": len(self._base.seeds),
-            "folds": len(folds),
-            "videos": len({name for fold in folds for name in fold.evaluate}),
+    def _table(self, path: Path) -> Target:
+        table = TableDefinition.parse(read_yaml(path), str(path))
+        plans = {
+            row: self.study.plan(row, table.split, changes, f"{path}, row {row!r}")
+            for row, changes in table.rows.items()
         }
+        stages = dict.fromkeys(METRICS[metric].stage for metric in table.metrics)
+        outputs = [self._results(path) + ending for ending in _TABLE_ENDINGS]
+        try:
+            jobs = {f"{stage}:{row}": getattr(Plan, stage)(plan) for row, plan in plans.items() for stage in stages}
+        except InputError as error:
+            return Target(outputs, error)
+        needs = {key: job for key, job in jobs.items() if job}
+        job = Job(
+            self.work, "table", path.stem, {"measured": list(needs)}, needs, own_module="motrepro.report.tables.job"
+        )
+        return Target(outputs, self._described(job, path, table.model_dump(mode="json")))
+
+    def _figure(self, path: Path) -> Target:
+        figure = FigureDefinition.parse(read_yaml(path), str(path))
+        plan = self.study.plan(path.stem, figure.split, figure.settings, str(path))
+        stem = f"figures/{self.study.name}/{path.stem}"
+        outputs = [f"{stem}.pdf", f"{stem}.png", *(self._results(path) + ending for ending in figure.result_endings)]
+        try:
+            job = figure_job(figure, plan)
+        except InputError as error:
+            return Target(outputs, error)
+        job = replace(job, settings=job.settings | {"figure": stem})
+        return Target(outputs, self._described(job, path, figure.model_dump(mode="json")))
+
+    def _described(self, job: Job, path: Path, definition: dict[str, Any]) -> Job:
         settings = {
-            "table": table.model_dump(mode="json"),
-            "order": list(table.rows),  # a digest does not see the order of a mapping
-            "study": study,
-            "stem": self._stem(path.stem),
-            "measured_by": measured_by,
-            "records": sorted({record for job in needs.values() for record in job.lineage()}),
+            "definition": definition,
+            "study": self.study.description(definition["split"]),
+            "results": self._results(path),
+            "records": sorted({record for need in job.needs.values() for record in need.lineage}),
         }
-        return Job(self.work, "table", path.stem, settings, needs, fixed_name=path.stem)
+        return replace(job, settings=job.settings | settings, fixed_name=path.stem)
 
-
-def _read_study(path: Path) -> dict[str, object]:
-    """A study may start from another's file, which `extends` names."""
-    study = _read_yaml(path)
-    if "extends" not in study:
-        return study
-    return overridden(_read_study(path.with_stem(str(study.pop("extends")))), study)
-
-
-def _read_yaml(path: Path) -> dict[str, object]:
-    try:
-        content = yaml.safe_load(read_text(path))
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {error}") from None
-    if not isinstance(content, dict):
-        raise InputError(f"{path} must hold names with values.")
-    return content
+    def _results(self, path: Path) -> str:
+        return f"results/{self.study.name}/{path.stem}"

@@ -71,9 +71,11 @@ def _tally(video: Video, gt: Source, result: Source, split: str | None, renumber
     source = os.fspath(result) if isinstance(result, str | os.PathLike) else "tracks"
     length = video.length or int(truth.frames[-1])
     if not len(tracks):
-        logger.warning("%s is empty, so every object counts as missed.", source)
+        logger.warning("note: %s is empty, so every object counts as missed.", source)
     elif tracks.frames[-1] > length:
-        logger.warning("%s goes on after the ground truth ends at frame %d; those boxes are false.", source, length)
+        logger.warning(
+            "note: %s goes on after the ground truth ends at frame %d; those boxes are false.", source, length
+        )
 
     if split in ("half-train", "half-val"):
         frames = split_frames(split, length)

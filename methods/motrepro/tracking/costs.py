@@ -6,6 +6,9 @@ from motrepro.compiled import compiled, vectorised
 from motrepro.tracking.assignment import Pairs
 from motrepro.tracking.kalman import Box
 
+# What to add to a box's sides. ByteTrack's code counts pixels inclusively, and plain IoU costs it 0.3 HOTA.
+INCLUSIVE, PLAIN = 1.0, 0.0
+
 
 @compiled
 def box_at(boxes: np.ndarray, row: int) -> Box:
@@ -13,11 +16,8 @@ def box_at(boxes: np.ndarray, row: int) -> Box:
 
 
 @compiled
-def overlaps(first: np.ndarray, second: np.ndarray) -> tuple[Pairs, np.ndarray]:
-    """The pairs of boxes that overlap, and the IoU of each. Rows of both arrays start with left, top, width, height.
-
-    Pixels count inclusively, as in ByteTrack's code: plain IoU costs that tracker 0.3 HOTA.
-    """
+def overlaps(first: np.ndarray, second: np.ndarray, pixel: float) -> tuple[Pairs, np.ndarray]:
+    """The pairs of boxes that overlap, and the IoU of each. Rows start with left, top, width, height."""
     starts = np.zeros(len(first) + 1, np.int64)
     columns, ious = np.empty(len(first) * len(second), np.int64), np.empty(len(first) * len(second))
     count = 0
@@ -25,10 +25,12 @@ def overlaps(first: np.ndarray, second: np.ndarray) -> tuple[Pairs, np.ndarray]:
         left, top, width, height = box_at(first, row)
         for column in range(len(second)):
             other_left, other_top, other_width, other_height = box_at(second, column)
-            across = min(left + width, other_left + other_width) - max(left, other_left) + 1
-            down = min(top + height, other_top + other_height) - max(top, other_top) + 1
+            across = min(left + width, other_left + other_width) - max(left, other_left) + pixel
+            down = min(top + height, other_top + other_height) - max(top, other_top) + pixel
             if min(across, down) > 0:
-                union = (width + 1) * (height + 1) + (other_width + 1) * (other_height + 1) - across * down
+                union = (
+                    (width + pixel) * (height + pixel) + (other_width + pixel) * (other_height + pixel) - across * down
+                )
                 columns[count], ious[count] = column, across * down / union
                 count += 1
         starts[row + 1] = count

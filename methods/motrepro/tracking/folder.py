@@ -1,7 +1,8 @@
 """Track a user's folder of videos."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +10,10 @@ import numpy as np
 from motrepro.data.boxes import Boxes
 from motrepro.data.mot import read_detections, read_ground_truth
 from motrepro.data.splits import split_frames
-from motrepro.data.video import Video, files_for, find_videos, video_of_file
+from motrepro.data.video import Video, base_name, files_for, find_videos, video_of_file
 from motrepro.errors import InputError
-from motrepro.tracking.tracker import Tracker, unit_embeddings
+from motrepro.tracking.inputs import unit_embeddings
+from motrepro.tracking.tracker import Tracker
 
 logger = logging.getLogger(__name__)
 
@@ -24,23 +26,29 @@ def detection_files(data: Path, detections: Path | None) -> list[tuple[Video, Pa
     return files_for(videos, detections, ".txt") if detections else [(video, video.detections_path) for video in videos]
 
 
-def track_files(
-    files: list[tuple[Video, Path]],
-    tracker: str,
-    settings: Mapping[str, object],
-    split: str,
-    embeddings: Path | None,
-    score_range: tuple[float, float] | None,
-) -> Iterator[tuple[Video, np.ndarray]]:
-    """Each video's rows of frame, id, x, y, w, h, score."""
-    for video, path in files:
-        fresh = Tracker(tracker, benchmark=video.benchmark, **settings)
-        boxes = read_detections(path, video, score_range)
-        vectors = _read_embeddings(files_for([video], embeddings, ".npy")[0][1], boxes) if embeddings else None
-        rows = fresh.run(boxes, split_frames(split, _length(video, boxes, split)), vectors)
-        if not len(rows):
-            logger.warning("%s gave no tracks. Check its scores, and the settings high_score and max_aspect.", path)
-        yield video, rows
+@dataclass(frozen=True)
+class Options:
+    """Those of `motrepro track`."""
+
+    tracker: str
+    settings: Mapping[str, object]
+    split: str
+    embeddings: Path | None
+    camera_motion: str | None
+    score_range: tuple[float, float] | None
+
+
+def track_file(video: Video, path: Path, options: Options) -> tuple[np.ndarray, range]:
+    """The video's tracks, and the frames that were tracked."""
+    tracker = Tracker(options.tracker, benchmark=video.benchmark, **options.settings)
+    boxes = read_detections(path, video, options.score_range)
+    frames = split_frames(options.split, _length(video, boxes, options.split))
+    embeddings = _embeddings(video, boxes, options.embeddings) if options.embeddings else None
+    camera_motion = _camera_motion(video, boxes, frames, options.camera_motion) if options.camera_motion else None
+    rows = tracker.run(boxes, frames, embeddings, camera_motion)
+    if not len(rows):
+        logger.warning("note: %s gave no tracks. Check its scores, and the settings high_score and max_aspect.", path)
+    return rows, frames
 
 
 def _length(video: Video, detections: Boxes, split: str) -> int:
@@ -50,9 +58,23 @@ def _length(video: Video, detections: Boxes, split: str) -> int:
     return video.length or int(detections.frames.max(initial=0))
 
 
-def _read_embeddings(path: Path, detections: Boxes) -> np.ndarray:
+def _embeddings(video: Video, detections: Boxes, folder: Path) -> np.ndarray:
+    [(_, path)] = files_for([video], folder, ".npy")
     try:
         vectors = np.load(path)
     except (OSError, ValueError, EOFError):
         raise InputError(f"{path} is not an array of numbers in NumPy's format. Write it with numpy.save.") from None
     return unit_embeddings(vectors, len(detections), str(path))[detections.source_rows]
+
+
+def _camera_motion(video: Video, detections: Boxes, frames: range, source: str) -> np.ndarray:
+    from motrepro.tracking.camera_motion import estimate_camera_motion, read_camera_motion  # imports SciPy
+
+    if source == "estimate":
+        return estimate_camera_motion(video, detections, frames)
+    path = Path(source)
+    if not path.exists():
+        raise InputError(f"--camera-motion takes 'estimate' or a folder, and {source} is neither.")
+    as_botsort_names_it = path / f"GMC-{base_name(video.name)}.txt"
+    path = as_botsort_names_it if as_botsort_names_it.exists() else files_for([video], path, ".txt")[0][1]
+    return read_camera_motion(path, frames.stop - 1)

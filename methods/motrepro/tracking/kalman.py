@@ -69,6 +69,32 @@ def correct(state: np.ndarray, box: Box, by_aspect: bool) -> None:
 
 
 @compiled
+def move(state: np.ndarray, camera_motion: np.ndarray, by_aspect: bool) -> None:
+    """Carry the state by the camera's 2×3 matrix. A shape held by aspect keeps that, and takes only the zoom."""
+    turn = (camera_motion[0, 0], camera_motion[0, 1], camera_motion[1, 0], camera_motion[1, 1])
+    zoom = (1.0, 0.0, 0.0, np.sqrt(abs(turn[0] * turn[3] - turn[1] * turn[2])))
+    for plane in (CENTRE, SHAPE):
+        linear = zoom if plane == SHAPE and by_aspect else turn
+        for at in (_POSITION, _VELOCITY):
+            state[plane, at], state[plane, at + 1] = _applied(linear, _vector(state, plane, at))
+        for at in (_PP, _PV, _VV):
+            for entry, value in enumerate(_product(_product(linear, _matrix(state, plane, at)), _transposed(linear))):
+                state[plane, at + entry] = value
+    _add_vector(state, CENTRE, _POSITION, (camera_motion[0, 2], camera_motion[1, 2]))
+
+
+@compiled
+def mahalanobis(state: np.ndarray, box: Box, by_aspect: bool) -> float:
+    """The squared Mahalanobis distance of a box from the prediction."""
+    total = 0.0
+    for plane in (CENTRE, SHAPE):
+        residual, precision = _innovation(state, plane, box, by_aspect)
+        weighted = _applied(precision, residual)
+        total += residual[0] * weighted[0] + residual[1] * weighted[1]
+    return total
+
+
+@compiled
 def estimated_box(state: np.ndarray, by_aspect: bool) -> Box:
     x, y = _vector(state, CENTRE, _POSITION)
     first, height = _vector(state, SHAPE, _POSITION)

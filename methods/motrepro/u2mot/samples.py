@@ -1,6 +1,6 @@
 """A training sample: three views, of frame t (the query), of frame t − τ, and of frame t warped."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -25,16 +25,28 @@ class Labelled(NamedTuple):
 @dataclass(frozen=True)
 class Sample:
     video: int
+    frame: int
+    past_frame: int
     query: Labelled
     past: Labelled
     augmented: Labelled
 
 
+# Replaces some of a sample's views, which read cached maps, with views of pixels.
+Render = Callable[[Sample, Tracklets], Sample]
+
+
 class Sampler:
     """Each kind of draw has its own random stream, so two rows with one seed see the same frames and affine maps."""
 
-    def __init__(self, videos: Sequence[tuple[VideoMaps, Boxes]], settings: TrainingSettings, seed: int) -> None:
-        self._videos, self._settings = videos, settings
+    def __init__(
+        self,
+        videos: Sequence[tuple[VideoMaps, Boxes]],
+        settings: TrainingSettings,
+        seed: int,
+        render: Render | None = None,
+    ) -> None:
+        self._videos, self._settings, self._render = videos, settings, render
         self._rows = [boxes.by_frame() for _, boxes in videos]
         self._frames = [(video, frame) for video, rows in enumerate(self._rows) for frame in rows]
         self._order_rng, self._gap_rng, self._affine_rng, self._tga_rng = np.random.default_rng(seed).spawn(4)
@@ -43,7 +55,8 @@ class Sampler:
 
     def batch(self, tracklets: Sequence[Tracklets], epoch: int) -> list[Sample]:
         frames = sorted(next(self._order) for _ in range(self._settings.batch))
-        return [self._sample(video, frame, tracklets[video], epoch) for video, frame in frames]
+        samples = [self._sample(video, frame, tracklets[video], epoch) for video, frame in frames]
+        return [self._render(one, tracklets[one.video]) for one in samples] if self._render else samples
 
     def _shuffled_forever(self) -> Iterator[tuple[int, int]]:
         while True:
@@ -60,7 +73,8 @@ class Sampler:
         if epoch >= settings.epochs - settings.final_epochs:
             affines = [Affine(query.flipped)] * 3
         warps = [affine.matrix(maps.size) for affine in affines]
-        if settings.tga and gap and (anchor := tga.draw_anchor(tracklets, now, past, self._tga_rng)):
+        guided = settings.augmenter == "tga" and gap > 0
+        if guided and (anchor := tga.draw_anchor(tracklets, now, past, settings, self._tga_rng)):
             source, target = (boxes.xywh[draw.chosen] * maps.scale for draw in anchor)
             warps[2] = warps[2] @ tga.carrying(source, target)
 
@@ -68,4 +82,4 @@ class Sampler:
             xywh, kept = warp_boxes(boxes.xywh[shown] * maps.scale, warp, maps.size)
             return Labelled(View(maps, boxes.frames[shown][kept], xywh[kept], warp), tracklets.ids[shown][kept])
 
-        return Sample(video, labelled(now, warps[0]), labelled(past, warps[1]), labelled(now, warps[2]))
+        return Sample(video, frame, frame - gap, *map(labelled, (now, past, now), warps))

@@ -6,9 +6,12 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 
 from motrepro.settings import Settings, Share
 
+Choice = Literal["uncertain", "random"]
+
 
 class LabellingSettings(Settings):
     utl: bool = True  # verify each link by its uncertainty, and rectify the uncertain
+    metric: Literal["delta", "energy"] = "delta"  # the uncertainty
     least_similarity: Share = 0.3  # links up to it are dropped
     m1: Annotated[float, Field(gt=0, le=1)] = 0.5
     m2: Share = 0.05
@@ -40,7 +43,9 @@ class TrainingSettings(Settings):
     identities: Literal["pseudo", "true"] = "pseudo"
     long_term: bool = True  # LTD: pair frames ever further apart, and not only neighbours
     longest_gap: PositiveInt = 100  # frames
-    tga: bool = True
+    augmenter: Literal["perturbation", "tga", "fd_gan"] = "tga"  # what makes the third view
+    tga_source: Choice = "uncertain"
+    tga_target: Choice = "uncertain"
     epochs: PositiveInt = 30
     final_epochs: NonNegativeInt = 5  # at the lowest rate, without the random affine map
     steps_per_epoch: PositiveInt | None = None  # None takes every frame once

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from motrepro.u2mot.settings import Choice, TrainingSettings
 from motrepro.u2mot.tracklets import Tracklets
 
 
@@ -16,7 +17,9 @@ class Draw:
     chosen: int
 
 
-def draw_anchor(tracklets: Tracklets, now: slice, past: slice, rng: np.random.Generator) -> tuple[Draw, Draw] | None:
+def draw_anchor(
+    tracklets: Tracklets, now: slice, past: slice, settings: TrainingSettings, rng: np.random.Generator
+) -> tuple[Draw, Draw] | None:
     """The source box, in the frame `now`, and the target: a box of its tracklet from the frame `past` up to `now`.
 
     Reliable tracklets are likelier sources, P ∝ exp(−Ω), and hard frames likelier targets, P ∝ exp(δ).
@@ -25,9 +28,9 @@ def draw_anchor(tracklets: Tracklets, now: slice, past: slice, rng: np.random.Ge
     sources = now.start + np.flatnonzero(np.isin(tracklets.ids[now], tracklets.ids[past]))
     if not len(sources):
         return None
-    source = _draw(sources, -tracklets.tracklet_uncertainty[sources], rng)
+    source = _draw(sources, -tracklets.tracklet_uncertainty[sources], settings.tga_source, rng)
     targets = past.start + np.flatnonzero(tracklets.ids[past.start : now.start] == tracklets.ids[source.chosen])
-    return source, _draw(targets, tracklets.uncertainty[targets], rng)
+    return source, _draw(targets, tracklets.uncertainty[targets], settings.tga_target, rng)
 
 
 def carrying(source: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -37,7 +40,7 @@ def carrying(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     return np.array([[scale[0], 0, shift[0]], [0, scale[1], shift[1]], [0, 0, 1]])
 
 
-def _draw(rows: np.ndarray, logits: np.ndarray, rng: np.random.Generator) -> Draw:
-    weights = np.exp(logits - logits.max())
+def _draw(rows: np.ndarray, logits: np.ndarray, choice: Choice, rng: np.random.Generator) -> Draw:
+    weights = np.exp(logits - logits.max()) if choice == "uncertain" else np.ones(len(rows))
     probabilities = weights / weights.sum()
     return Draw(rows, probabilities, int(rng.choice(rows, p=probabilities)))

@@ -1,14 +1,25 @@
 """Uncertainty-aware tracklet labelling (UTL): pseudo-identities from embeddings, frame to frame."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from motrepro.compiled import compiled
 from motrepro.data.boxes import Boxes, pairwise_iou
-from motrepro.tracking.assignment import UNMATCHED, all_pairs, match, no_matches, unmatch
-from motrepro.tracking.uncertainty import uncertainty
+from motrepro.tracking import utl
+from motrepro.tracking.assignment import UNMATCHED
+from motrepro.tracking.costs import dot
 from motrepro.u2mot.settings import LabellingSettings
+
+
+@dataclass(frozen=True)
+class Associations:
+    """Each box's first match, by appearance alone, before any is rectified."""
+
+    previous: np.ndarray  # the row of its box in the frame before, or UNMATCHED
+    delta: np.ndarray  # δ; 0 without a match
+    energy: np.ndarray  # E = −log Σ exp(c) over all candidates (Eq. A8)
 
 
 @dataclass(frozen=True)
@@ -21,22 +32,28 @@ class Tracklets:
 
 
 def label(boxes: Boxes, embeddings: np.ndarray, settings: LabellingSettings) -> Tracklets:
-    """Link each frame's boxes to those of the frame before. `boxes.ids` is not read."""
-    previous, delta = np.full(len(boxes), UNMATCHED), np.zeros(len(boxes))
-    rows = boxes.by_frame()
-    for frame, now in rows.items():
-        if (before := rows.get(frame - 1)) is None:
-            continue
-        similarity = (embeddings[now] @ embeddings[before].T).astype(np.float64)
-        links = _associate(similarity, settings.least_similarity)
-        if settings.utl:
-            delta[now] = _verify(similarity, links, settings.m1, settings.m2)
+    """Associate, verify, rectify and propagate. `boxes.ids` is not read."""
+    first = associate(boxes, embeddings, settings)
+    previous, delta = first.previous, np.zeros(len(boxes))
+    if settings.utl:
+        delta = first.delta if settings.metric == "delta" else _energy_above_threshold(first)
+        previous = np.where(delta > 0, UNMATCHED, previous)
+        for now, before in _neighbouring_frames(boxes):
             if (delta[now] > 0).any():
-                links[delta[now] > 0] = UNMATCHED
-                _rectify(boxes.xywh, embeddings, previous, now, before, links, settings)
-        previous[now] = np.where(links == UNMATCHED, UNMATCHED, before.start + links)
+                _rectify(boxes.xywh, embeddings, previous, now, before, settings)
     ids, omega = _propagate(previous, delta)
     return Tracklets(ids, delta, omega)
+
+
+def associate(boxes: Boxes, embeddings: np.ndarray, settings: LabellingSettings) -> Associations:
+    previous, delta, energy = np.full(len(boxes), UNMATCHED), np.zeros(len(boxes)), np.zeros(len(boxes))
+    for now, before in _neighbouring_frames(boxes):
+        similarity = (embeddings[now] @ embeddings[before].T).astype(np.float64)
+        links = utl.associate(similarity, settings.least_similarity)
+        previous[now] = np.where(links == UNMATCHED, UNMATCHED, before.start + links)
+        delta[now] = utl.verify(similarity, links, settings.m1, settings.m2)
+        energy[now] = -np.log(np.exp(similarity).sum(axis=1))
+    return Associations(previous, delta, energy)
 
 
 def true_tracklets(boxes: Boxes) -> Tracklets:
@@ -44,29 +61,18 @@ def true_tracklets(boxes: Boxes) -> Tracklets:
     return Tracklets(boxes.ids, np.zeros(len(boxes)), np.ones(len(boxes)))
 
 
-@compiled
-def _associate(similarity: np.ndarray, least_similarity: float) -> np.ndarray:
-    """Each row's column in the full assignment that maximises Σc, where c is high enough."""
-    rows, columns = similarity.shape
-    matching = no_matches(rows, columns)
-    match(all_pairs(rows, columns), -similarity.ravel(), 2.0, matching)  # a limit that every cosine passes
-    for row in range(rows):
-        if matching.column_of[row] != UNMATCHED and similarity[row, matching.column_of[row]] <= least_similarity:
-            unmatch(matching, row)
-    return matching.column_of
+def _neighbouring_frames(boxes: Boxes) -> Iterator[tuple[slice, slice]]:
+    rows = boxes.by_frame()
+    return ((now, rows[frame - 1]) for frame, now in rows.items() if frame - 1 in rows)
 
 
-@compiled
-def _verify(similarity: np.ndarray, links: np.ndarray, m1: float, m2: float) -> np.ndarray:
-    delta = np.zeros(len(links))
-    for row, linked in enumerate(links):
-        if linked != UNMATCHED:
-            runner_up = 0.0
-            for column in range(similarity.shape[1]):
-                if column != linked:
-                    runner_up = max(runner_up, similarity[row, column])
-            delta[row] = uncertainty(similarity[row, linked], runner_up, m1, m2)
-    return delta
+def _energy_above_threshold(first: Associations) -> np.ndarray:
+    """E − θ. The paper's θ is not published; this one flags as many of the video's matches as δ would."""
+    matched = first.previous != UNMATCHED
+    energies = np.sort(first.energy[matched])[::-1]
+    flags = int((first.delta > 0).sum())
+    threshold = energies[flags] if flags < len(energies) else energies.min(initial=0) - 1e-6
+    return np.where(matched, first.energy - threshold, 0)
 
 
 def _rectify(
@@ -75,32 +81,35 @@ def _rectify(
     previous: np.ndarray,
     now: slice,
     before: slice,
-    links: np.ndarray,
     settings: LabellingSettings,
 ) -> None:
-    """Rematch all that `links` leaves free, by c′: the mean cosine over K frames, where the boxes overlap (Eq. 7)."""
-    is_free = np.ones(before.stop - before.start, dtype=bool)
-    is_free[links[links != UNMATCHED]] = False
-    objects, candidates = np.flatnonzero(links == UNMATCHED), np.flatnonzero(is_free)
-    recent = _recent_means(embeddings, previous, before.start + candidates, settings.memory)
-    overlapping = pairwise_iou(xywh[now][objects], xywh[before][candidates]) > settings.beta
-    scores = (embeddings[now][objects] @ recent.T).clip(0, 1).astype(np.float64) * overlapping
-    chosen = _associate(scores, settings.least_similarity)
-    links[objects[chosen != UNMATCHED]] = candidates[chosen[chosen != UNMATCHED]]
+    """Rematch, by c′, every object and candidate that is not in a certain pair."""
+    objects = now.start + np.flatnonzero(previous[now] == UNMATCHED)
+    candidates = np.setdiff1d(np.arange(before.start, before.stop), previous[now])
+    ious = pairwise_iou(xywh[objects], xywh[candidates])
+    scores = _rectified(embeddings, previous, objects, candidates, ious, settings.beta, settings.memory)
+    chosen = utl.associate(scores, settings.least_similarity)
+    previous[objects[chosen != UNMATCHED]] = candidates[chosen[chosen != UNMATCHED]]
 
 
 @compiled
-def _recent_means(embeddings: np.ndarray, previous: np.ndarray, rows: np.ndarray, memory: int) -> np.ndarray:
-    means = np.zeros((len(rows), embeddings.shape[1]), embeddings.dtype)
-    for place, row in enumerate(rows):
-        count = 0
-        while row != UNMATCHED and count < memory:
-            for entry in range(embeddings.shape[1]):
-                means[place, entry] += embeddings[row, entry]
-            row, count = previous[row], count + 1
-        for entry in range(embeddings.shape[1]):
-            means[place, entry] /= count
-    return means
+def _rectified(
+    embeddings: np.ndarray,
+    previous: np.ndarray,
+    objects: np.ndarray,
+    candidates: np.ndarray,
+    ious: np.ndarray,
+    beta: float,
+    memory: int,
+) -> np.ndarray:
+    scores = np.empty_like(ious)
+    for i, own in enumerate(objects):
+        for j, row in enumerate(candidates):
+            total, count = 0.0, 0
+            while row != UNMATCHED and count < memory:
+                total, count, row = total + dot(embeddings, own, embeddings, row), count + 1, previous[row]
+            scores[i, j] = utl.rectified_similarity(total / count, ious[i, j], beta)
+    return scores
 
 
 @compiled

@@ -12,7 +12,7 @@ from motrepro.models.objects import Objects, embed
 from motrepro.progress import progress
 from motrepro.u2mot import schedule
 from motrepro.u2mot.contrast import Embedded, Queues, info_nce
-from motrepro.u2mot.samples import Labelled, Sample, Sampler
+from motrepro.u2mot.samples import Labelled, Render, Sample, Sampler
 from motrepro.u2mot.settings import LabellingSettings, TrainingSettings
 from motrepro.u2mot.tracklets import Tracklets, label, true_tracklets
 
@@ -23,12 +23,13 @@ def train(
     settings: TrainingSettings,
     labelling: LabellingSettings,
     seed: int,
+    render: Render | None = None,
 ) -> list[float]:
     """Train `head`, whose statistics are fitted, in place. Returns each epoch's mean loss."""
-    sampler, learner = Sampler(videos, settings, seed), _Learner(head, len(videos), settings)
+    sampler, learner = Sampler(videos, settings, seed, render), Learner(head, len(videos), settings)
     steps, losses = sampler.steps_per_epoch, []
     for epoch in progress(range(settings.epochs), f"seed {seed}, epoch"):
-        tracklets = _tracklets(head, videos, settings, labelling)
+        tracklets = refreshed_tracklets(head, videos, settings, labelling)
         head.train()
         total = sum(learner.step(sampler.batch(tracklets, epoch), epoch, (step + 1) / steps) for step in range(steps))
         losses.append(total / steps)
@@ -36,7 +37,7 @@ def train(
     return losses
 
 
-def _tracklets(
+def refreshed_tracklets(
     head: Head, videos: Sequence[tuple[VideoMaps, Boxes]], settings: TrainingSettings, labelling: LabellingSettings
 ) -> list[Tracklets]:
     if settings.identities == "true":
@@ -44,7 +45,7 @@ def _tracklets(
     return [label(boxes, embed(head, maps, boxes), labelling) for maps, boxes in videos]
 
 
-class _Learner:
+class Learner:
     """The query encoder with its optimiser, and the momentum encoder with its queues."""
 
     def __init__(self, head: Head, videos: int, settings: TrainingSettings) -> None:

@@ -15,4 +15,6 @@ def run(task: Task, out: Path) -> None:
     for seed, number, fold in progress(task.runs(), "run"):
         embed = embedder(task, seed, number)
         for name in fold["evaluate"]:
-            np.save(run_file(out, seed, number, name, ".npy"), embed(name, detections(name)).astype(np.float16))
+            np.save(
+                run_file(out, seed, number, name, ".npy"), embed(name, "evaluate", detections(name)).astype(np.float16)
+            )

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from motrepro.data.frames import open_frame
 from motrepro.experiments.task import Task
-from motrepro.models.backbone import Backbone, load_frame
+from motrepro.models.backbone import Backbone
 from motrepro.models.maps import write_maps
 from motrepro.models.settings import BackboneSettings
 from motrepro.progress import progress
@@ -12,5 +13,5 @@ from motrepro.progress import progress
 def run(task: Task, out: Path) -> None:
     settings = BackboneSettings(**task.settings["backbone"])
     backbone, paths = Backbone(settings), task.video(task.settings["video"]).frame_paths()
-    frames = (load_frame(path, settings.input_size) for path in progress(paths, "frame"))
-    write_maps(out, ((backbone(pixels), scale) for pixels, scale in frames), len(paths))
+    frames = (open_frame(path, settings.input_size) for path in progress(paths, "frame"))
+    write_maps(out, ((backbone(image), scale) for image, scale in frames), len(paths))

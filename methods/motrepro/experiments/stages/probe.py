@@ -18,10 +18,12 @@ def run(task: Task, out: Path) -> None:
     for seed, number, fold in progress(task.runs(), "run"):
         embed = embedder(task, seed, number)
         for name in fold["evaluate"]:
-            one_second = max(round(task.video(name).frame_rate or 0), 1)
-            found = retrievals(objects(name), embed(name, objects(name)), one_second)
-            counts.append(("retrieval", seed, number, name, found))
+            truth, one_second = objects(name, "evaluate"), max(round(task.video(name).frame_rate or 0), 1)
+            counts.append(
+                ("retrieval", seed, number, name, retrievals(truth, embed(name, "evaluate", truth), one_second))
+            )
         for name in fold["train"]:
-            tracklets = label(objects(name), embed(name, objects(name)), labelling)
-            counts.append(("links", seed, number, name, links(objects(name), tracklets.ids)))
+            truth = objects(name, "train")
+            tracklets = label(truth, embed(name, "train", truth), labelling)
+            counts.append(("links", seed, number, name, links(truth, tracklets.ids)))
     write_counts(out, counts)

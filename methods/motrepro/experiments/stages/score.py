@@ -16,9 +16,9 @@ def run(task: Task, out: Path) -> None:
     counts = []
     for seed, number, fold in progress(task.runs(), "run"):
         for name in fold["evaluate"]:
-            video, truth = task.video(name), ground_truth(name)
+            video, truth = task.video(name), ground_truth(name, "evaluate")
             for measure, (ending, step) in rates.items():
                 tracks = read_tracks(run_file(task.need("track"), seed, number, name, ending), video)
-                shown = truth.within(range(1, truth.frames[-1] + 1, step))
+                shown = truth.within(task.frames(name, "evaluate")[::step])
                 counts.append((measure, seed, number, name, tally(shown, tracks, video.benchmark)))
     write_counts(out, counts)

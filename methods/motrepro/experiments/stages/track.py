@@ -7,12 +7,14 @@ import numpy as np
 
 from motrepro.data.mot import results_text
 from motrepro.experiments.task import Task, run_file
-from motrepro.tracking.tracker import Tracker, unit_embeddings
+from motrepro.tracking.inputs import unit_embeddings
+from motrepro.tracking.tracker import Tracker
 
 
 def run(task: Task, out: Path) -> None:
     usual, limits = task.settings["tracker"], dict(task.settings["low_frame_rate"])
     low_step = limits.pop("step")
+    limits = limits if usual["name"] == "u2mot" else {}
     rates = {".txt": (1, usual), ".low.txt": (low_step, usual | limits | {"buffer": usual["buffer"] // low_step})}
     detections = cache(task.detections)
     for seed, number, fold in task.runs():
@@ -21,7 +23,7 @@ def run(task: Task, out: Path) -> None:
             if "embed" in task.needs:
                 path = run_file(task.need("embed"), seed, number, name, ".npy")
                 embeddings = unit_embeddings(np.load(path), len(boxes), str(path))
-            last = video.length or boxes.frames.max(initial=0)
             for ending, (step, settings) in rates.items():
-                rows = Tracker(benchmark=video.benchmark, **settings).run(boxes, range(1, last + 1, step), embeddings)
+                tracker = Tracker(benchmark=video.benchmark, **settings | {"seed": seed})
+                rows = tracker.run(boxes, task.frames(name, "evaluate")[::step], embeddings)
                 run_file(out, seed, number, name, ending).write_text(results_text(rows))

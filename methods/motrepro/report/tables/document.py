@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
-from motrepro.report.cells import COUNTS, Cell
-from motrepro.report.definition import METRICS, Panel, TableDefinition
+from motrepro.report.tables.cells import Cells
+from motrepro.report.tables.definition import METRICS, Panel, TableDefinition
 from motrepro.scoring.intervals import Interval
 
-Cells = Mapping[tuple[str, str], Cell]
 ABSENT = "–"
 
 
@@ -33,10 +31,13 @@ def document(table: TableDefinition, cells: Cells, study: Mapping[str, Any]) -> 
     if study["overrides"]:
         deviations.append(f"Settings changed for this run: {study['overrides']}")
     lists = {"Notes": list(table.notes), "Deviations from the paper": deviations}
+    grids = [
+        grid for panel in table.panels for grid in (_values(table, panel, cells), _differences(table, panel, cells))
+    ]
     return Document(
         f"{table.title} (study: {study['name']})",
         [f"Data: {study['data']}", f"Model: {study['model']}", _method(study), *_ordering(table, cells)],
-        [grid for panel in table.panels for grid in (_values(table, panel, cells), _differences(table, panel, cells))],
+        [grid for grid in grids if grid.rows],
         {title: items for title, items in lists.items() if items},
     )
 
@@ -54,11 +55,10 @@ def _method(study: Mapping[str, Any]) -> str:
 def _ordering(table: TableDefinition, cells: Cells) -> list[str]:
     """Says whether the steps in HOTA between the paper's rows appear here."""
     outcomes: dict[int, list[str]] = {1: [], -1: [], 0: []}
-    for above, row in pairwise(table.published):
-        cell, other = cells.get((row, "HOTA")), cells.get((above, "HOTA"))
-        if cell and other and cell.difference and cell.paper and other.paper and table.compared_with(row) == above:
-            published_sign = (cell.paper > other.paper) - (cell.paper < other.paper)
-            outcomes[cell.difference.sign * published_sign].append(f"{above} to {row}")
+    for row in table.published if "HOTA" in table.metrics else ():
+        for other, difference in cells[row, "HOTA"].differences.items():
+            if published := _published_difference(cells, row, other, "HOTA"):
+                outcomes[difference.sign * (1 if published > 0 else -1)].append(f"{other} to {row}")
     if not (steps := sum(map(len, outcomes.values()))):
         return []
     verdict = "appears" if len(outcomes[1]) == steps else "is not shown"
@@ -68,37 +68,58 @@ def _ordering(table: TableDefinition, cells: Cells) -> list[str]:
 
 
 def _values(table: TableDefinition, panel: Panel, cells: Cells) -> Grid:
-    published = [metric for metric in panel.metrics if any(metric in values for values in table.published.values())]
-    header = ["row", *_headings(panel)]
-    rows = [[row, *(_text(cells[row, metric].measured, metric) for metric in panel.metrics)] for row in table.rows]
-    if published:
-        header.append(f"paper: {' / '.join(published)}")
-        for line, row in zip(rows, table.rows, strict=True):
-            values = [_published(cells[row, metric].paper, metric) for metric in published]
-            line.append(" / ".join(values) if row in table.published else ABSENT)
-    return Grid(panel.title, header, rows)
+    published = _published_metrics(table, panel)
+    rows = [
+        [
+            row,
+            *(_text(cells[row, metric].measured, metric) for metric in panel.metrics),
+            *_published({metric: cells[row, metric].paper for metric in published}, ""),
+        ]
+        for row in table.rows
+        if any(cells[row, metric].measured for metric in panel.metrics)
+    ]
+    return Grid(panel.title, ["row", *_headings(table, panel)], rows)
 
 
 def _differences(table: TableDefinition, panel: Panel, cells: Cells) -> Grid:
+    published = _published_metrics(table, panel)
     rows = [
-        [row, other, *(_text(cells[row, metric].difference, metric, signed=True) for metric in panel.metrics)]
+        [
+            row,
+            other,
+            *(_text(cells[row, metric].differences.get(other), metric, signed=True) for metric in panel.metrics),
+            *_published({metric: _published_difference(cells, row, other, metric) for metric in published}, "+"),
+        ]
         for row in table.rows
-        if (other := table.compared_with(row))
+        for other in table.compared_with(row)
+        if any(other in cells[row, metric].differences for metric in panel.metrics)
     ]
-    return Grid(f"{panel.title}: paired differences", ["row", "minus", *_headings(panel)], rows)
+    return Grid(f"{panel.title}: paired differences", ["row", "minus", *_headings(table, panel)], rows)
 
 
-def _headings(panel: Panel) -> list[str]:
-    return [METRICS[metric][1] for metric in panel.metrics]
+def _headings(table: TableDefinition, panel: Panel) -> list[str]:
+    published = _published_metrics(table, panel)
+    return [METRICS[metric].heading for metric in panel.metrics] + [f"paper: {' / '.join(published)}"] * bool(published)
 
 
-def _published(value: float | None, metric: str) -> str:
-    return ABSENT if value is None else f"{value:.{0 if metric in COUNTS else 2}f}"
+def _published_metrics(table: TableDefinition, panel: Panel) -> list[str]:
+    return [metric for metric in panel.metrics if any(metric in values for values in table.published.values())]
+
+
+def _published_difference(cells: Cells, row: str, other: str, metric: str) -> float | None:
+    own, others = cells[row, metric].paper, cells[other, metric].paper
+    return None if own is None or others is None else own - others
+
+
+def _published(values: Mapping[str, float | None], sign: str) -> list[str]:
+    """The paper's column, or none if the panel has no published metric."""
+    texts = [ABSENT if v is None else f"{v:{sign}z.{0 if METRICS[m].is_count else 2}f}" for m, v in values.items()]
+    return [ABSENT if set(texts) == {ABSENT} else " / ".join(texts)] if values else []
 
 
 def _text(interval: Interval | None, metric: str, signed: bool = False) -> str:
     if interval is None:
         return ABSENT
-    form = f"{'+' if signed else ''}z.{1 if metric in COUNTS else 2}f"
+    form = f"{'+' if signed else ''}z.{1 if METRICS[metric].is_count else 2}f"
     ends = "" if interval.low is None else f" [{interval.low:{form}}, {interval.high:{form}}]"
     return f"{interval.value:{form}}{ends}{'*' if signed and interval.sign else ''}"

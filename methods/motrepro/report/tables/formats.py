@@ -7,23 +7,10 @@ import textwrap
 
 from tabulate import tabulate
 
-from motrepro.report.definition import TableDefinition
-from motrepro.report.document import Cells, Document, Grid
+from motrepro.report.tables.cells import Cells
+from motrepro.report.tables.document import Document, Grid
 from motrepro.scoring.intervals import Interval
 
-_CSV_COLUMNS = [
-    "row",
-    "metric",
-    "value",
-    "low",
-    "high",
-    "paper",
-    "against",
-    "difference",
-    "difference_low",
-    "difference_high",
-    "study",
-]
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
@@ -32,15 +19,25 @@ _LATEX = str.maketrans(
 )
 
 
-def as_csv(table: TableDefinition, cells: Cells, study: str) -> str:
+def as_csv(cells: Cells, study: str) -> str:
+    """A line for each row and metric. A row that is compared with two others has the columns from `against` twice."""
+    comparisons = ["", *map(str, range(2, max((len(cell.differences) for cell in cells.values()), default=0) + 1))]
+    header = ["row", "metric", "value", "low", "high", "paper", "study"]
+    header += [
+        name
+        for n in comparisons
+        for name in (f"against{n}", f"difference{n}", f"difference{n}_low", f"difference{n}_high")
+    ]
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(_CSV_COLUMNS)
+    writer.writerow(header)
     for (row, metric), cell in cells.items():
         if cell.measured:
-            against = table.compared_with(row) if cell.difference else None
-            ours, difference = _numbers(cell.measured), _numbers(cell.difference)
-            writer.writerow([row, metric, *ours, cell.paper, against, *difference, study])
+            line = [row, metric, *_numbers(cell.measured), cell.paper, study]
+            line += [
+                field for other, difference in cell.differences.items() for field in (other, *_numbers(difference))
+            ]
+            writer.writerow(line + [""] * (len(header) - len(line)))
     return text.getvalue()
 
 
@@ -92,6 +89,5 @@ def _tabulated(grid: Grid, style: str) -> str:
     return tabulate(grid.rows, grid.header, style, disable_numparse=True)
 
 
-def _numbers(interval: Interval | None) -> list[str]:
-    values = (interval.value, interval.low, interval.high) if interval else (None,) * 3
-    return ["" if value is None else f"{value:z.4f}" for value in values]
+def _numbers(interval: Interval) -> list[str]:
+    return ["" if value is None else f"{value:z.4f}" for value in (interval.value, interval.low, interval.high)]

@@ -1,0 +1,31 @@
+"""Count each run's right and wrong frame-to-frame associations in its held-out videos, by δ and by energy."""
+
+from functools import cache
+from pathlib import Path
+
+from motrepro.experiments.counts import write_counts
+from motrepro.experiments.embedders import embedder
+from motrepro.experiments.task import Task
+from motrepro.progress import progress
+from motrepro.scoring.separation import histograms
+from motrepro.tracking.assignment import UNMATCHED
+from motrepro.u2mot.settings import LabellingSettings
+from motrepro.u2mot.tracklets import associate
+
+
+def run(task: Task, out: Path) -> None:
+    labelling, objects = LabellingSettings(**task.settings["labelling"]), cache(task.objects)
+    counts = []
+    for seed, number, fold in progress(task.runs(), "run"):
+        embed = embedder(task, seed, number)
+        for name in fold["evaluate"]:
+            truth = objects(name, "evaluate")
+            first = associate(truth, embed(name, "evaluate", truth), labelling)
+            matched = first.previous != UNMATCHED
+            wrong = (truth.ids != truth.ids[first.previous])[matched]
+            by_metric = {
+                "delta": histograms(first.delta[matched], wrong),
+                "energy": histograms(first.energy[matched], wrong),
+            }
+            counts.append(("associations", seed, number, name, by_metric))
+    write_counts(out, counts)

@@ -1,0 +1,83 @@
+"""Figure A3: TGA's hierarchical sampling on one frame, with its probabilities and the view that results."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+from PIL import Image
+
+from motrepro.data.boxes import Boxes
+from motrepro.data.frames import open_frame
+from motrepro.errors import InputError
+from motrepro.experiments.embedders import embedder
+from motrepro.experiments.task import Task
+from motrepro.models.pixels import warped
+from motrepro.report.drawing import CANVAS, ORANGE, SKY, draw_boxes
+from motrepro.report.figures.style import figure, show
+from motrepro.u2mot import schedule, tga
+from motrepro.u2mot.augmentation import warp_boxes
+from motrepro.u2mot.settings import LabellingSettings, TrainingSettings
+from motrepro.u2mot.tracklets import Tracklets, label
+
+_TEXT_SIZE = 34
+
+
+def run(task: Task, out: Path) -> None:
+    seed, fold, videos = task.runs()[0]
+    name = videos["train"][-1]
+    boxes, paths = task.objects(name, "train"), task.video(name).frame_paths()
+    embeddings = embedder(task, seed, fold)(name, "train", boxes)
+    tracklets = label(boxes, embeddings, LabellingSettings(**task.settings["labelling"]))
+    source, target = _draw(boxes, tracklets, TrainingSettings(**task.settings["training"]), seed)
+    frame, target_frame = boxes.frames[source.chosen], boxes.frames[target.chosen]
+
+    (now, scale), (earlier, _) = (open_frame(paths[number - 1], CANVAS) for number in (frame, target_frame))
+    warp = tga.carrying(scale * boxes.xywh[source.chosen], scale * boxes.xywh[target.chosen])
+    view, candidates = warped(now, warp, now.size), scale * boxes.xywh[source.rows]
+    numbers = np.arange(1, len(source.rows) + 1)
+    colours, tags = np.where(source.rows == source.chosen, ORANGE, SKY), numbers.astype(str)
+    moved, kept = warp_boxes(candidates, warp, now.size)
+    _mark(now, candidates, colours, tags)
+    _mark(earlier, scale * boxes.xywh[[target.chosen]], colours[colours == ORANGE], tags[colours == ORANGE])
+    _mark(view, moved[kept], colours[kept], tags[kept])
+
+    with figure(task, 3.3) as body:
+        images, charts = body.subfigures(2, height_ratios=[1, 1.05])
+        titles = (
+            f"(a) {name}, frame {frame}: sources",
+            f"(b) The target, in frame {target_frame}",
+            f"(c) Frame {frame}, warped",
+        )
+        for axes, image, title in zip(images.subplots(1, 3), (now, earlier, view), titles, strict=True):
+            show(axes, image, title)
+        left, right = charts.subplots(1, 2)
+        _bars(left, numbers, source, "(d) First the source: P ∝ exp(−Ω)", "tracklet, as numbered in (a)")
+        _bars(right, boxes.frames[target.rows], target, "(e) Then its target: P ∝ exp(δ)", "frame")
+
+
+def _draw(boxes: Boxes, tracklets: Tracklets, settings: TrainingSettings, seed: int) -> tuple[tga.Draw, tga.Draw]:
+    """At the middle frame, with the longest gap of the last epoch that some tracklet spans."""
+    rows, frame = boxes.by_frame(), int(boxes.frames[len(boxes) // 2])
+    for gap in range(schedule.longest_gap(settings, settings.epochs - 1), 0, -1):
+        past = rows.get(frame - gap)
+        if past and (anchor := tga.draw_anchor(tracklets, rows[frame], past, settings, np.random.default_rng(seed))):
+            return anchor
+    raise InputError(f"no pseudo-tracklet reaches back from frame {frame}, so TGA has nothing to draw.")
+
+
+def _mark(image: Image.Image, xywh: np.ndarray, colours: np.ndarray, tags: np.ndarray) -> None:
+    anchor_last = np.argsort(colours == ORANGE, kind="stable")
+    draw_boxes(image, xywh[anchor_last], colours[anchor_last].tolist(), tags[anchor_last].tolist(), _TEXT_SIZE)
+
+
+def _bars(axes: Axes, places: np.ndarray, draw: tga.Draw, title: str, label: str) -> None:
+    drawn = draw.rows == draw.chosen
+    axes.bar(places[~drawn], 100 * draw.probabilities[~drawn], color=SKY)
+    axes.bar(
+        places[drawn], 100 * draw.probabilities[drawn], color=ORANGE, edgecolor="black", linewidth=0.5, label="drawn"
+    )
+    axes.axhline(100 / len(places), color="black", linewidth=0.7, linestyle=":", label="a random draw")
+    axes.set(title=title, xlabel=label, ylabel="probability (%)", ylim=(0, 130 * draw.probabilities.max()))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.legend(loc="upper right", ncols=2, borderaxespad=0)

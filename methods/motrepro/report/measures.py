@@ -1,0 +1,50 @@
+"""How the counts that jobs take on each video become a row's metrics."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from motrepro.scoring.intervals import Estimate, estimates
+from motrepro.scoring.metrics import pooled
+from motrepro.scoring.separation import pooled_separation
+
+
+def estimated(runs: Iterable[Mapping[str, Any]]) -> dict[str, Estimate]:
+    """Every metric that one row's per-run counts give."""
+    grouped: dict[str, dict[int, dict[int, dict[str, Any]]]] = defaultdict(dict)
+    for run in runs:
+        folds = grouped[run["measure"]].setdefault(run["seed"], {})
+        folds.setdefault(run["fold"], {})[run["video"]] = run["counts"]
+    return {
+        metric: estimate
+        for measure, seeds in grouped.items()
+        for metric, estimate in estimates([list(folds.values()) for folds in seeds.values()], _POOLS[measure]).items()
+        if not math.isnan(estimate.by_seed.sum())
+    }
+
+
+def _ratio(videos: list[Any], part: str, whole: str, scale: float = 100) -> float:
+    total = sum(video[whole] for video in videos)
+    return scale * sum(video[part] for video in videos) / total if total else math.nan
+
+
+def _links(videos: list[Any]) -> dict[str, float]:
+    right = _ratio(videos, "made", "true") - _ratio(videos, "wrong", "true")
+    return {"wrong_links": _ratio(videos, "wrong", "made"), "true_links": right}
+
+
+def _associations(videos: list[Any]) -> dict[str, float]:
+    delta, energy = (pooled_separation(video[metric] for video in videos).auroc() for metric in ("delta", "energy"))
+    return {"AUROC_delta": 100 * delta, "AUROC_energy": 100 * energy, "AUROC_difference": 100 * (delta - energy)}
+
+
+_POOLS: dict[str, Callable[[list[Any]], Mapping[str, float]]] = {
+    "tracking": pooled,
+    "low frame rate": lambda videos: {"HOTA_low_fps": pooled(videos)["HOTA"]},
+    "retrieval": lambda videos: {"rank1": _ratio(videos, "hits", "queries")},
+    "links": _links,
+    "associations": _associations,
+    "speed": lambda videos: {"FPS": _ratio(videos, "frames", "seconds", 1)},
+    "warp": lambda videos: {f"cosine_{view}": _ratio(videos, view, "objects") for view in ("warped", "unwarped")},
+}

@@ -1,0 +1,1 @@
+"""From per-run counts to a table in each format."""

@@ -1,0 +1,47 @@
+"""How well a measure of uncertainty separates wrong associations from right ones, from histograms that can be pooled."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+BIN = 0.01
+Histograms = Mapping[str, Mapping[str, int]]  # "right" and "wrong", each with the count of every bin that has any
+
+
+def histograms(values: np.ndarray, wrong: np.ndarray) -> Histograms:
+    """Bin k holds the values above (k − 1)·BIN, up to k·BIN."""
+    bins = np.ceil(values / BIN).astype(int)
+    return {kind: Counter(map(str, np.sort(bins[rows]))) for kind, rows in (("right", ~wrong), ("wrong", wrong))}
+
+
+class Separation(NamedTuple):
+    tops: np.ndarray  # each bin's upper end
+    right: np.ndarray
+    wrong: np.ndarray
+
+    def curve(self) -> tuple[np.ndarray, np.ndarray]:
+        """For a threshold below all bins, then at each bin's top: the shares of right ones kept and wrong ones caught."""
+        kept, missed = (np.r_[0, np.cumsum(counts)] / max(counts.sum(), 1) for counts in (self.right, self.wrong))
+        return kept, 1 - missed
+
+    def at(self, threshold: float) -> tuple[float, float]:
+        kept, caught = self.curve()
+        place = np.searchsorted(self.tops, threshold + BIN / 2)
+        return kept[place], caught[place]
+
+    def auroc(self) -> float:
+        """The chance that a wrong association scores above a right one. NaN without both."""
+        kept, caught = self.curve()
+        return float(np.trapezoid(caught, kept)) if self.right.any() and self.wrong.any() else np.nan
+
+
+def pooled_separation(videos: Iterable[Histograms]) -> Separation:
+    totals: dict[str, Counter[str]] = {"right": Counter(), "wrong": Counter()}
+    for video in videos:
+        for kind, total in totals.items():
+            total.update(video[kind])
+    bins = sorted(map(int, totals["right"] | totals["wrong"]))
+    right, wrong = (np.array([total[str(one)] for one in bins]) for total in totals.values())
+    return Separation(BIN * np.array(bins), right, wrong)

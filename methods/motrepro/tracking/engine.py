@@ -1,0 +1,138 @@
+"""From settings to a tracker's compiled form, and the loop that runs any of them over frames."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.extending import overload
+
+from motrepro.compiled import compiled
+from motrepro.tracking import kalman, life_cycle
+from motrepro.tracking import tracks as pool
+from motrepro.tracking.life_cycle import LifeCycle
+from motrepro.tracking.review import Utl
+from motrepro.tracking.settings import GALLERY, TrackerSettings
+from motrepro.tracking.trackers import byte, deepsort, fairmot, motdt
+from motrepro.tracking.tracks import Tracks
+
+_STEPS: dict[type, Callable[..., None]] = {
+    byte.Byte: byte.step,
+    fairmot.FairMot: fairmot.step,
+    deepsort.DeepSort: deepsort.step,
+    motdt.Motdt: motdt.step,
+}
+# Each tracker's high_score and match_limit.
+_USUAL = {
+    "bytetrack": (0.6, 0.9),
+    "u2mot": (0.6, 0.8),
+    "fairmot": (0.4, 0.4),
+    "deepsort": (0.5, 0.1),
+    "motdt": (0.6, 0.8),
+}
+_U2MOT_LIMIT_ON_MOT20 = 0.7
+FRAMES_DONE, DETECTIONS_READ, ROWS_WRITTEN = range(3)
+
+
+class Engine(NamedTuple):
+    rules: byte.Byte | fairmot.FairMot | deepsort.DeepSort | motdt.Motdt
+    life: LifeCycle
+    utl: Utl
+    lowest_score: float  # detections up to it play no part
+    min_area: float
+    max_aspect: float
+
+
+def configure(settings: TrackerSettings, benchmark: str | None) -> Engine:
+    name, crowded = settings.name, benchmark == "MOT20"
+    high, limit = _USUAL[name]
+    limit = _U2MOT_LIMIT_ON_MOT20 if name == "u2mot" and crowded else limit
+    high = high if settings.high_score is None else settings.high_score
+    limit = limit if settings.match_limit is None else settings.match_limit
+
+    life, lowest = LifeCycle(high, settings.buffer), high
+    rules: Any
+    if name == "fairmot":
+        rules = fairmot.FairMot(high, limit)
+    elif name == "deepsort":
+        rules = deepsort.DeepSort(high, limit)
+        life = _without_byte_habits(life)._replace(lost_stop_growing=False, hits_to_confirm=3, output_misses=1)
+    elif name == "motdt":
+        rules, life = motdt.Motdt(high, limit), _without_byte_habits(life)
+    else:
+        fuse = not crowded if settings.fuse_score is None else settings.fuse_score
+        rules = byte.Byte(
+            name == "u2mot", high, settings.low_score, limit, fuse, settings.appearance_limit, settings.overlap_limit
+        )
+        life = life._replace(birth_score=high + settings.birth_margin, outputs_unconfirmed=name == "u2mot")
+        lowest = min(high, settings.low_score)
+    utl = Utl(settings.utl, settings.random_flags, settings.m1, settings.m2, settings.beta, settings.memory)
+    return Engine(rules, life, utl, lowest, float(settings.min_area), settings.max_aspect)
+
+
+def no_tracks(settings: TrackerSettings, dimension: int) -> Tracks:
+    memory = GALLERY if settings.name in ("deepsort", "motdt") else settings.memory if settings.utl else 0
+    tracks = pool.no_tracks(settings.name != "u2mot", dimension, memory)
+    if settings.random_flags:
+        tracks.totals["random"] = np.random.SeedSequence(settings.seed).generate_state(1, np.uint64)
+    return tracks
+
+
+def _without_byte_habits(life: LifeCycle) -> LifeCycle:
+    return life._replace(predicts_unconfirmed=True, confirms_first_frame=False, deletes_duplicates=False)
+
+
+def _step(rules: Any, *arguments: Any) -> None:
+    _STEPS[type(rules)](rules, *arguments)
+
+
+@overload(_step)
+def _step_by_type(rules, *arguments):  # type: ignore[no-untyped-def]  # Numba wants the signature of the lambda
+    """Compiled code chooses the step from the type of the rules, so only the tracker in use is compiled."""
+    step = _STEPS[rules.instance_class]
+    return lambda rules, *arguments: step(rules, *arguments)
+
+
+@compiled
+def run(
+    engine: Engine,
+    tracks: Tracks,
+    count: int,
+    steps: np.ndarray,
+    detections: np.ndarray,
+    embeddings: np.ndarray,
+    camera_motion: np.ndarray,
+    rows: np.ndarray,
+    progress: np.ndarray,
+) -> int:
+    """Advance `count` frames; `steps` gives each detection's frame among them, from 0. Resumes from `progress`.
+
+    Fills `rows` with step, id, x, y, w, h, score and the detection's row, or -1 for a prediction. Returns 0 when done,
+    or else the tracks that the next frame may have, for which `tracks` or `rows` lacks room.
+    """
+    while progress[FRAMES_DONE] < count:
+        step, start = progress[FRAMES_DONE], progress[DETECTIONS_READ]
+        stop = start
+        while stop < len(steps) and steps[stop] == step:
+            stop += 1
+        most = pool.live(tracks) + stop - start
+        if most == 0:  # skip the gap, however long
+            progress[FRAMES_DONE] = steps[start] if start < len(steps) else count
+            tracks.totals[0]["frames"] += progress[FRAMES_DONE] - step
+            continue
+        if most > min(len(tracks.records), len(rows) - progress[ROWS_WRITTEN]):
+            return most
+
+        life_cycle.predict(engine.life, tracks, camera_motion[step : step + 1])
+        _step(engine.rules, engine.life, engine.utl, tracks, detections[start:stop], embeddings[start:stop])
+        for track in range(pool.live(tracks)):
+            record, box = tracks.records[track], kalman.estimated_box(tracks.filters[track], tracks.by_aspect)
+            plausible = box[3] > 0 and box[2] * box[3] > engine.min_area and box[2] / box[3] <= engine.max_aspect
+            if plausible and life_cycle.is_output(engine.life, tracks, track):
+                source = start + record["row"] if record["last_detected"] == pool.now(tracks) else -1
+                for column, value in enumerate(
+                    (float(step), float(record["id"]), *box, record["score"], float(source))
+                ):
+                    rows[progress[ROWS_WRITTEN], column] = value
+                progress[ROWS_WRITTEN] += 1
+        progress[FRAMES_DONE], progress[DETECTIONS_READ] = step + 1, stop
+    return 0

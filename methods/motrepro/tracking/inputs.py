@@ -1,0 +1,75 @@
+"""Checks of the arrays that users hand a tracker."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from motrepro.compiled import compiled
+from motrepro.data.boxes import Boxes
+from motrepro.data.mot import checked_detections
+from motrepro.data.table import Table, array_table
+from motrepro.data.video import Video
+from motrepro.errors import InputError
+
+_BOX_COLUMNS = ("x", "y", "w", "h", "score")
+
+
+def video_detections(detections: ArrayLike) -> Boxes:
+    values = _exactly(detections, ("frame", *_BOX_COLUMNS))
+    return checked_detections(Table(np.insert(values, 1, -1, axis=1), "detections"), Video("VIDEO"))
+
+
+def frame_detections(detections: ArrayLike) -> np.ndarray:
+    values = np.ascontiguousarray(_exactly(detections, _BOX_COLUMNS))
+    if (row := _first_invalid(values)) >= 0:
+        raise InputError(
+            f"detections, row {row} ({values[row].tolist()}): expected finite values, "
+            "no negative width or height, and a score within 0-1."
+        )
+    return values
+
+
+def unit_embeddings(embeddings: ArrayLike, count: int, source: str) -> np.ndarray:
+    vectors = _numbers(embeddings, np.float32, source)
+    if count == 0 and vectors.size == 0:
+        return np.empty((0, 0), np.float32)
+    if vectors.ndim != 2 or len(vectors) != count:
+        raise InputError(f"{source}: expected one row for each of the {count} detections; found shape {vectors.shape}.")
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    if not (usable := np.isfinite(lengths) & (lengths > 0)).all():
+        raise InputError(f"{source}, row {usable.argmin()}: an embedding must be finite and not all zero.")
+    return vectors / lengths[:, None]
+
+
+def camera_matrices(matrices: ArrayLike, count: int) -> np.ndarray:
+    values = _numbers(matrices, np.float64, "camera_motion")
+    if values.shape[1:] != (2, 3) or len(values) < count or not np.isfinite(values).all():
+        raise InputError(
+            f"camera_motion: expected a finite 2×3 matrix for each of {count} frames; found {values.shape}."
+        )
+    return values
+
+
+def _numbers(values: ArrayLike, kind: type, source: str) -> np.ndarray:
+    try:
+        return np.ascontiguousarray(values, dtype=kind)
+    except (TypeError, ValueError):
+        raise InputError(f"{source}: expected an array of numbers.") from None
+
+
+def _exactly(detections: ArrayLike, columns: tuple[str, ...]) -> np.ndarray:
+    """A further column is refused: in a det.txt it is the id, which would be read as x."""
+    values = array_table(detections, "detections", columns).values
+    if values.shape[1] != len(columns):
+        raise InputError(
+            f"detections: expected the {len(columns)} columns {', '.join(columns)}; found {values.shape[1]}."
+        )
+    return values
+
+
+@compiled
+def _first_invalid(detections: np.ndarray) -> int:
+    for row in range(len(detections)):
+        x, y, width, height, score = detections[row]
+        if not (np.isfinite(x + y + width + height) and width >= 0 and height >= 0 and 0 <= score <= 1):
+            return row
+    return -1

@@ -1,0 +1,96 @@
+"""What happens to tracks before and after a frame's matching."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from motrepro.compiled import compiled
+from motrepro.tracking import kalman
+from motrepro.tracking import tracks as pool
+from motrepro.tracking.assignment import UNMATCHED
+from motrepro.tracking.association import Frame
+from motrepro.tracking.costs import INCLUSIVE, overlaps
+from motrepro.tracking.tracks import CONFIRMED, DELETED, LOST, UNCONFIRMED, Tracks
+
+DUPLICATE_IOU = 0.85
+
+
+class LifeCycle(NamedTuple):
+    """The points on which the trackers' life cycles differ. Defaults are ByteTrack's."""
+
+    birth_score: float
+    buffer: int
+    predicts_unconfirmed: bool = False
+    lost_stop_growing: bool = True
+    hits_to_confirm: int = 2
+    confirms_first_frame: bool = True
+    deletes_duplicates: bool = True
+    outputs_unconfirmed: bool = False
+    output_misses: int = 0  # frames for which a lost track's prediction is still output
+
+
+@compiled
+def predict(life: LifeCycle, tracks: Tracks, camera_motion: np.ndarray) -> None:
+    """Move on to the next frame. `camera_motion` holds its 2×3 matrix, or none."""
+    tracks.totals[0]["frames"] += 1
+    for track in range(pool.live(tracks)):
+        state, estimate = tracks.records[track]["state"], tracks.filters[track]
+        if state == LOST and life.lost_stop_growing:
+            kalman.stop_growing(estimate, tracks.by_aspect)
+        if state != UNCONFIRMED or life.predicts_unconfirmed:
+            kalman.predict(estimate, tracks.by_aspect)
+        if len(camera_motion):
+            kalman.move(estimate, camera_motion[0], tracks.by_aspect)
+
+
+@compiled
+def conclude(life: LifeCycle, tracks: Tracks, frame: Frame, rows: np.ndarray) -> None:
+    """Update, lose and delete tracks by the frame's matching, and start new ones from the leftovers among `rows`."""
+    for track in range(pool.live(tracks)):
+        record, row = tracks.records[track], frame.matching.column_of[track]
+        if row != UNMATCHED:
+            pool.extend(tracks, track, frame.detections, frame.embeddings, row)
+            if record["state"] == LOST or record["hits"] >= life.hits_to_confirm:
+                record["state"] = CONFIRMED
+        elif record["state"] == UNCONFIRMED or pool.now(tracks) - record["last_frame"] > life.buffer:
+            record["state"] = DELETED
+        else:
+            record["state"] = LOST
+
+    state = CONFIRMED if life.confirms_first_frame and pool.now(tracks) == 1 else UNCONFIRMED
+    for row in range(len(rows)):
+        _, _, width, height, score = frame.detections[row]
+        has_area = width > 0 and height > 0  # a filter's noise scales with its size
+        if rows[row] and frame.matching.row_of[row] == UNMATCHED and score >= life.birth_score and has_area:
+            pool.start(tracks, frame.detections, frame.embeddings, row, state)
+    if life.deletes_duplicates:
+        _delete_duplicates(tracks)
+    pool.sweep(tracks)
+
+
+@compiled
+def is_output(life: LifeCycle, tracks: Tracks, track: int) -> bool:
+    record = tracks.records[track]
+    if record["state"] == UNCONFIRMED:
+        return life.outputs_unconfirmed
+    return pool.now(tracks) - record["last_frame"] <= life.output_misses
+
+
+@compiled
+def _delete_duplicates(tracks: Tracks) -> None:
+    """Where a lost track lies on an active one, keep the one that has lived longer."""
+    records, boxes, is_active = tracks.records, pool.boxes(tracks), pool.in_state(tracks, CONFIRMED | UNCONFIRMED)
+    lost, lost_boxes, count = np.empty(len(boxes), np.int64), np.empty_like(boxes), 0
+    for track in range(len(boxes)):
+        if records[track]["state"] == LOST:
+            lost[count] = track
+            for side in range(4):
+                lost_boxes[count, side] = boxes[track, side]
+            count += 1
+    pairs, ious = overlaps(lost_boxes[:count], boxes, INCLUSIVE)
+    for place in range(count):
+        for pair in range(pairs.starts[place], pairs.starts[place + 1]):
+            if is_active[pairs.columns[pair]] and ious[pair] > DUPLICATE_IOU:
+                active, gone = records[pairs.columns[pair]], records[lost[place]]
+                is_older = active["last_frame"] - active["first_frame"] > gone["last_frame"] - gone["first_frame"]
+                (gone if is_older else active)["state"] = DELETED

@@ -1,0 +1,34 @@
+"""FD-GAN in TGA's place: each object is regenerated in a pose from its tracklet's past, and pasted into its box."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from PIL import Image
+
+from motrepro.data.boxes import Boxes
+from motrepro.u2mot.fd_gan.crops import as_bytes, as_tensor, pixel_corners, pose_of
+from motrepro.u2mot.fd_gan.networks import FdGan
+from motrepro.u2mot.tracklets import Tracklets
+
+
+class Repainter:
+    """`videos` holds each video's boxes, the scale of its frames, and its crops."""
+
+    def __init__(self, gan: FdGan, videos: Sequence[tuple[Boxes, float, np.ndarray]], seed: int) -> None:
+        self._gan, self._videos, self._rng = gan, videos, np.random.default_rng(seed)
+
+    @torch.inference_mode()
+    def __call__(self, image: Image.Image, video: int, frame: int, tracklets: Tracklets) -> None:
+        """Paint over `image`. An object whose tracklet starts in this frame stays as it is."""
+        boxes, scale, crops = self._videos[video]
+        start, stop = np.searchsorted(boxes.frames, [frame, frame + 1])
+        nearest_last = start + np.argsort(boxes.xywh[start:stop, 1] + boxes.xywh[start:stop, 3], kind="stable")
+        pasts = {row: np.flatnonzero(tracklets.ids[:start] == tracklets.ids[row]) for row in nearest_last}
+        if posed_as := {row: self._rng.choice(past) for row, past in pasts.items() if len(past)}:
+            generated = self._gan(as_tensor(crops[list(posed_as)]), pose_of(as_tensor(crops[list(posed_as.values())])))
+            for row, crop in zip(posed_as, as_bytes(generated), strict=True):
+                left, top, right, bottom = pixel_corners(scale * boxes.xywh[row])
+                image.paste(
+                    Image.fromarray(crop).resize((right - left, bottom - top), Image.Resampling.BILINEAR), (left, top)
+                )

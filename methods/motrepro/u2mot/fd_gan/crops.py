@@ -1,0 +1,98 @@
+"""Objects' crops, their stand-in for a pose, and pairs of them drawn from pseudo-tracklets."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from PIL import Image
+from torch.nn import functional
+
+from motrepro.data.boxes import Boxes
+from motrepro.data.frames import open_frame
+from motrepro.errors import InputError
+from motrepro.progress import progress
+
+_BLUR = torch.tensor([1.0, 4, 6, 4, 1]).outer(torch.tensor([1.0, 4, 6, 4, 1]))[None, None] / 256
+
+
+def write_crops(
+    path: Path, frames: Sequence[Path], boxes: Boxes, size: tuple[int, int], fit: tuple[int, int]
+) -> np.ndarray:
+    """(boxes, height, width, 3) bytes, cut from the frames as the backbone sees them."""
+    crops = np.lib.format.open_memmap(path, "w+", np.uint8, (len(boxes), size[1], size[0], 3))
+    for frame, rows in progress(list(boxes.by_frame().items()), "crops, frame"):
+        image, scale = open_frame(frames[frame - 1], fit)
+        for row in range(rows.start, rows.stop):
+            crops[row] = image.crop(pixel_corners(scale * boxes.xywh[row])).resize(size, Image.Resampling.BILINEAR)
+    return crops
+
+
+def pixel_corners(xywh: np.ndarray) -> tuple[int, int, int, int]:
+    left, top, width, height = np.rint(xywh).astype(int).tolist()
+    return left, top, left + max(width, 1), top + max(height, 1)
+
+
+def as_tensor(crops: np.ndarray) -> torch.Tensor:
+    """(n, 3, height, width), within ±1."""
+    return torch.tensor(crops).permute(0, 3, 1, 2) / 127.5 - 1
+
+
+def as_bytes(images: torch.Tensor) -> np.ndarray:
+    return (127.5 * (images + 1)).round().clamp(0, 255).byte().permute(0, 2, 3, 1).numpy()
+
+
+def pose_of(images: torch.Tensor) -> torch.Tensor:
+    """A blurred edge map, within 0-1. It stands in for keypoints, which tracking data sets lack."""
+    down, across = torch.gradient(images.mean(dim=1, keepdim=True), dim=(2, 3))
+    edges = functional.conv2d(torch.hypot(down, across), _BLUR, padding=2)
+    return edges / edges.amax(dim=(2, 3), keepdim=True).clamp(min=1e-3)
+
+
+class Pairs(NamedTuple):
+    """Both sides of n pairs, as 2n images. The first n / 2 pairs show one identity, and share their target."""
+
+    sources: torch.Tensor
+    targets: torch.Tensor  # another crop of each source's tracklet
+
+
+class PairSampler:
+    """`videos` holds each video's crops, their frames and their pseudo-identities."""
+
+    def __init__(self, videos: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]], rng: np.random.Generator) -> None:
+        self._rng, self._crops = rng, [crops for crops, _, _ in videos]
+        self._places = [(video, row) for video, crops in enumerate(self._crops) for row in range(len(crops))]
+        self._frames, self._tracklets = (_Groups([video[column] for video in videos]) for column in (1, 2))
+        self._usable = np.flatnonzero((self._frames.sizes > 1) & (self._tracklets.sizes > 1))
+        if not len(self._usable):
+            raise InputError("FD-GAN needs a frame with two objects, one of which is in a pseudo-tracklet.")
+
+    def draw(self, count: int) -> Pairs:
+        """Two identities are two objects of one frame, which no wrong pseudo-label can confuse."""
+        first, half = self._rng.choice(self._usable, count), count // 2
+        second = np.r_[self._tracklets.other(first[:half], self._rng), self._frames.other(first[half:], self._rng)]
+        targets = self._tracklets.other(first, self._rng)
+        targets = np.r_[targets, targets[:half], self._tracklets.other(second[half:], self._rng)]
+        return Pairs(self._images(np.r_[first, second]), self._images(targets))
+
+    def _images(self, items: np.ndarray) -> torch.Tensor:
+        return as_tensor(np.stack([self._crops[video][row] for video, row in map(self._places.__getitem__, items)]))
+
+
+class _Groups:
+    """The items of all videos, grouped by a key within each video."""
+
+    def __init__(self, keys: Sequence[np.ndarray]) -> None:
+        videos = np.repeat(np.arange(len(keys)), [len(one) for one in keys])
+        _, groups, counts = np.unique(
+            np.c_[videos, np.concatenate(keys)], axis=0, return_inverse=True, return_counts=True
+        )
+        self._members = np.argsort(groups, kind="stable")
+        self._starts, self.sizes = (np.cumsum(counts) - counts)[groups], counts[groups]
+        self._ranks = np.argsort(self._members) - self._starts
+
+    def other(self, items: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Another member of each item's group, or the item itself if it is alone."""
+        sizes = self.sizes[items]
+        return self._members[self._starts[items] + (self._ranks[items] + rng.integers(1, np.maximum(sizes, 2))) % sizes]
