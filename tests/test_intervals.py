@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from motrepro.scoring.intervals import estimates
+from motrepro.scoring.intervals import Interval, estimates, holm
 
 FOLDS = ["abc", "def", "gad"]  # as in the supplement, two of seven videos are held out twice
 SIZES = dict(zip("abcdefg", [20, 2, 4, 9, 5, 12, 19], strict=True))  # as unequal as the sample's videos
@@ -27,6 +27,18 @@ def test_one_source_of_spread_gives_students_interval(over):
     by_video = [[{str(index): (1, value) for index, value in enumerate(values)}]]
     interval = estimate(by_video if over == "videos" else [[{"a": (1, value)}] for value in values]).interval()
     assert (interval.low, interval.high) == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval())
+    assert interval.p == pytest.approx(stats.ttest_1samp(values, 0).pvalue)
+
+
+def test_a_total_gets_the_interval_of_its_mean_times_the_videos():
+    values = [3.0, 4.5, 9.0, 2.0]
+    interval = estimates([[dict(zip("abcd", values, strict=True))]], lambda v: {"m": sum(v)}, ["m"])["m"].interval()
+    assert (interval.low / 4, interval.high / 4) == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval())
+
+
+def test_holm_stops_at_the_first_comparison_that_fails():
+    assert holm([Interval(1, 0.1, 2, p) for p in (0.04, 0.001, 0.03)]) == [0, 1, 0]
+    assert holm([Interval(-1, -2, -0.1, p) for p in (0.04, 0.001, 0.02)]) == [-1, -1, -1]
 
 
 def test_one_video_and_one_seed_give_no_interval():

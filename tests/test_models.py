@@ -5,8 +5,8 @@ import pytest
 import torch
 from torch.nn import functional
 
-from motrepro.errors import InputError
 from motrepro.data.frames import open_frame
+from motrepro.errors import InputError
 from motrepro.models.checkpoints import save_checkpoint
 from motrepro.models.heads import build_head, load_head
 from motrepro.models.maps import STRIDES, open_maps, write_maps

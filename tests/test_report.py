@@ -1,11 +1,11 @@
 import csv
 
 import pytest
+
 from motrepro.report.tables.cells import Cell
 from motrepro.report.tables.definition import TableDefinition
 from motrepro.report.tables.document import document
 from motrepro.report.tables.formats import as_csv, as_latex, as_markdown
-
 from motrepro.scoring.intervals import Interval
 
 STUDY = {
@@ -34,9 +34,9 @@ def two_rows(name, difference):
 @pytest.mark.parametrize(
     ("difference", "sentence"),
     [
-        (Interval(1, 0.5, 1.5), "appears here. In the paper's direction: first to second."),
+        (Interval(1, 0.5, 1.5, 0.01), "appears here. In the paper's direction: first to second."),
         (Interval(1, -0.5, 2.5), "is not shown here. Inconclusive: first to second."),
-        (Interval(-1, -1.5, -0.5), "is not shown here. In the opposite direction: first to second."),
+        (Interval(-1, -1.5, -0.5, 0.01), "is not shown here. In the opposite direction: first to second."),
     ],
 )
 def test_the_table_says_whether_the_papers_ordering_appears(difference, sentence):

@@ -5,13 +5,13 @@ import sys
 
 import numpy as np
 import pytest
-from motrepro.tracking.utl import uncertainty
 from scipy.linalg import block_diag
 from scipy.optimize import linear_sum_assignment
 
 from motrepro.tracking import kalman
 from motrepro.tracking.assignment import UNMATCHED, all_pairs, match, no_matches
 from motrepro.tracking.costs import INCLUSIVE, overlaps
+from motrepro.tracking.utl import uncertainty
 from support import ROOT
 
 

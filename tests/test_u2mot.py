@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 import torch
-from motrepro.tracking.utl import uncertainty
 
 from motrepro.models.maps import open_maps
+from motrepro.tracking.utl import uncertainty
 from motrepro.u2mot import schedule, tga
 from motrepro.u2mot.augmentation import Affine, warp_boxes
 from motrepro.u2mot.contrast import Embedded, Queues, info_nce

@@ -249,6 +249,11 @@ def test_rows_that_tables_share_are_trained_once():
     assert new_rows == {"table_A4": 8, "table_A5": 3, "table_A6": 0}
 
 
+def test_changing_one_of_the_trackers_settings_keeps_the_tracker():
+    experiment = Targets(ROOT / "workflow", {"settings": {"tracker": {"buffer": 9}}}).study.experiment
+    assert (experiment.tracker.name, experiment.tracker.buffer) == ("u2mot", 9)
+
+
 def test_a_target_needs_no_other_targets_data(copy):
     copy.edit("workflow/studies/small.yaml", "halves: true", "halves: true\n        detections: absent")
     assert copy.pending() == set()

@@ -4,9 +4,9 @@ deviations:
   - The backbone is frozen and small, and no detector is trained. The paper trains YOLOX-X with the ReID head.
   - The head is not the paper's, which hardly learns on frozen maps. It is still read at the box centre.
   - Training takes 300 steps of AdamW (150 on half videos), with 256 negatives and a momentum of 0.9. An image's other queries are not
-    negatives.
-  - Warps, TGA's too, move the places where cached maps are read, and not pixels. There is no mosaic, mixup or colour
-    jitter.
+    negatives, and the last weights are evaluated, not their moving average.
+  - Warps, TGA's too, move the places where cached maps are read, and not pixels. The random scale is 0.8 to 1.25,
+    not 0.1 to 2. There is no mosaic, mixup or colour jitter.
   - The given detections come from detectors that saw some of these videos. That favours no row, but lifts them all.
     The score thresholds are the paper's, and were not calibrated for them.
   - The model was developed on MOT17-02, 09, 11 and 13, the first fold's training videos, which the other two folds
@@ -71,9 +71,9 @@ settings:
     pose_code: 128
     noise: 32
     pairs: 8
-    encoder_stage: {steps: 400, rate: 0.002}
-    generator_stage: {steps: 900, rate: 0.002, discriminator_rates: [0.001, 0.01]}
-    joint_stage: {steps: 300, rate: 0.0005, discriminator_rates: [0.001, 0.001]}
+    encoder_stage: {steps: 300, rate: 0.002}
+    generator_stage: {steps: 500, rate: 0.003, discriminator_rates: [0.0003, 0.003]}
+    joint_stage: {steps: 700, rate: 0.001, discriminator_rates: [0.0003, 0.001]}
 
 split_settings:
   halves: {training: {steps_per_epoch: 15}} # half the frames, so as many passes over them

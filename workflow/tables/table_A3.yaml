@@ -11,6 +11,10 @@ rows:
   supervised: {training: {identities: "true", augmenter: perturbation}}
   perfect embeddings: {embedding: perfect}
 
+against:
+  supervised: [+TGA, untrained head, off the shelf]
+  perfect embeddings: [supervised, motion only]
+
 panels:
   - {title: Tracking, metrics: [HOTA, MOTA, IDF1, IDS]}
   - {title: Direct measures, metrics: [wrong_links, true_links, rank1, HOTA_low_fps]}

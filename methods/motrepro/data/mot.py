@@ -89,14 +89,14 @@ def read_detections(path: Path, video: Video, score_range: tuple[float, float] |
 
 
 def checked_detections(table: Table, video: Video) -> Boxes:
-    scores = table.values[:, 6]
+    boxes, scores = _boxes(table, video), table.values[:, 6]
     table.refuse(
         (scores < 0) | (scores > 1),
         f"scores run from {scores.min(initial=np.inf):g} to {scores.max(initial=-np.inf):g}, not within 0-1. Say which "
         "stand for 0 and 1: with --score-range LOW HIGH, or in a study with the setting "
         f"data.score_ranges.{video.name}: [LOW, HIGH].",
     )
-    return _boxes(table, video)
+    return boxes
 
 
 def results_text(rows: np.ndarray) -> str:

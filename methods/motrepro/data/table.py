@@ -12,7 +12,7 @@ from motrepro.errors import InputError
 from motrepro.files import read_text
 
 _PADDING = " \t,;\xa0"
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)", re.IGNORECASE | re.ASCII)
 LARGEST_EXACT = 2**53  # above it, float64 merges neighbouring whole numbers
 
 
@@ -49,7 +49,9 @@ def array_table(array: ArrayLike, source: str, columns: tuple[str, ...]) -> Tabl
 def read_table(path: Path, columns: tuple[str, ...]) -> Table:
     """Read delimited numbers. Blank lines, comments and any text above the first row are passed over."""
     numbered = enumerate(read_text(path).split("\n"), 1)
-    lines = {n: kept for n, line in numbered if (kept := line.rstrip(_PADDING).lstrip()) and kept[0] != "#"}
+    lines = {
+        n: kept for n, line in numbered if (kept := line.replace('"', "").rstrip(_PADDING).lstrip()) and kept[0] != "#"
+    }
     above = []
     for number, line in list(lines.items()):
         if _is_data(line):
@@ -64,7 +66,7 @@ def read_table(path: Path, columns: tuple[str, ...]) -> Table:
     delimiter = _delimiter(next(iter(lines.values())))
     rows = [line if delimiter in (",", None) else line.replace(",", ".") for line in lines.values()]  # decimal commas
     try:
-        values = np.loadtxt(rows, delimiter=delimiter, quotechar='"', ndmin=2)
+        values = np.loadtxt(rows, delimiter=delimiter, ndmin=2)
     except ValueError as error:
         raise InputError(f"{path}, {_first_fault(lines, delimiter) or error}") from None
     if values.shape[1] < len(columns):
@@ -83,7 +85,7 @@ def _delimiter(line: str) -> str | None:
 
 
 def _fields(line: str, delimiter: str | None) -> list[str]:
-    return [field.strip().strip('"') for field in line.split(delimiter)]
+    return [field.strip() for field in line.split(delimiter)]
 
 
 def _is_data(line: str) -> bool:

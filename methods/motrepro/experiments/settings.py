@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, StringConstraints, field_validator, model_validator
 
 from motrepro.data.drawn.settings import SceneSettings
 from motrepro.errors import unknown
@@ -74,6 +74,11 @@ class Experiment(Settings):
     tracker: TrackerSettings = TrackerSettings(name="u2mot")
     low_frame_rate: LowFrameRate = LowFrameRate()
     timed_steps: PositiveInt = 2  # of each seed, to measure the speed of training
+
+    @field_validator("tracker", mode="before")
+    @classmethod
+    def _u2mot_unless_named(cls, tracker: object) -> object:
+        return {"name": "u2mot"} | tracker if isinstance(tracker, dict) else tracker
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:

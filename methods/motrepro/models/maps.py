@@ -74,7 +74,7 @@ def _input_size(maps: dict[str, torch.Tensor]) -> tuple[int, int]:
 
 def _packed(maps: dict[str, torch.Tensor]) -> dict[str, np.ndarray]:
     """Each map's cells, as (cells of all copies, channels), and its steps."""
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     for name, values in maps.items():
         levels, stride = [values], STRIDES[name]
         while (stride := 2 * stride) <= COARSEST_STRIDE:

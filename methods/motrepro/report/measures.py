@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from motrepro.scoring.intervals import Estimate, estimates
-from motrepro.scoring.metrics import pooled
+from motrepro.scoring.metrics import COUNTS, pooled
 from motrepro.scoring.separation import pooled_separation
 
 
@@ -19,7 +19,7 @@ def estimated(runs: Iterable[Mapping[str, Any]]) -> dict[str, Estimate]:
     return {
         metric: estimate
         for measure, seeds in grouped.items()
-        for metric, estimate in estimates([list(folds.values()) for folds in seeds.values()], _POOLS[measure]).items()
+        for metric, estimate in estimates([[*one.values()] for one in seeds.values()], _POOLS[measure], COUNTS).items()
         if not math.isnan(estimate.by_seed.sum())
     }
 

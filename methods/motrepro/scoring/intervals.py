@@ -1,13 +1,14 @@
 """95 % intervals for a value that pools videos, then averages over folds and seeds."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import stdtr, stdtrit
 
 Counts = TypeVar("Counts")
+LEVEL = 0.05
 
 
 @dataclass(frozen=True)
@@ -17,11 +18,12 @@ class Interval:
     value: float
     low: float | None
     high: float | None
+    p: float = 1  # two-sided, against zero
 
     def clipped(self, least: float, most: float) -> Self:
         if self.low is None or self.high is None:
             return self
-        return type(self)(self.value, max(self.low, least), min(self.high, most))
+        return replace(self, low=max(self.low, least), high=min(self.high, most))
 
     @property
     def sign(self) -> int:
@@ -55,32 +57,56 @@ class Estimate:
         if not parts or np.isnan(variance):
             return Interval(value, None, None)
         if variance == 0:
-            return Interval(value, value, value)
+            return Interval(value, value, value, float(value == 0))
         freedom = min(1 / sum((part / variance) ** 2 / count for part, count in parts), parts[0][1])
-        margin = float(stdtrit(freedom, 0.975) * np.sqrt(variance))
-        return Interval(value, value - margin, value + margin)
+        margin = float(stdtrit(freedom, 1 - LEVEL / 2) * np.sqrt(variance))
+        return Interval(
+            value, value - margin, value + margin, float(2 * stdtr(freedom, -abs(value) / np.sqrt(variance)))
+        )
+
+
+def holm(intervals: Sequence[Interval]) -> list[int]:
+    """Each interval's sign, after Holm's correction for looking at them all; 0 where it does not stand."""
+    signs = [0] * len(intervals)
+    for rank, place in enumerate(sorted(range(len(intervals)), key=lambda place: intervals[place].p)):
+        if intervals[place].p >= LEVEL / (len(intervals) - rank):
+            break
+        signs[place] = intervals[place].sign
+    return signs
 
 
 def estimates(
-    runs: Sequence[Sequence[Mapping[str, Counts]]], pool: Callable[[list[Counts]], Mapping[str, float]]
+    runs: Sequence[Sequence[Mapping[str, Counts]]],
+    pool: Callable[[list[Counts]], Mapping[str, float]],
+    totals: Collection[str] = (),
 ) -> dict[str, Estimate]:
-    """An estimate of each metric that `pool` computes from videos' counts. `runs[seed][fold][video]` holds those."""
+    """An estimate of each metric that `pool` computes from videos' counts. `runs[seed][fold][video]` holds those.
+
+    `totals` names the metrics that are sums over videos. Without a video they are scaled back up, or the jackknife
+    would take them for means and give too narrow an interval.
+    """
     videos = sorted({video for fold in runs[0] for video in fold})
     whole = [[pool(list(fold.values())) for fold in folds] for folds in runs]
     metrics = list(whole[0][0])
 
-    def by_seed(left_out: str | None) -> np.ndarray:
+    def without(left_out: str, fold: Mapping[str, Counts]) -> dict[str, float]:
+        values = pool([counts for video, counts in fold.items() if video != left_out])
+        return {
+            metric: value * (len(fold) / (len(fold) - 1) if metric in totals else 1) for metric, value in values.items()
+        }
+
+    def by_seed(left_out: str = "") -> np.ndarray:
         """(seeds, metrics). A fold that held only the video left out drops from the mean."""
         means = []
         for folds, pooled in zip(runs, whole, strict=True):
             values = [
-                pool([counts for video, counts in fold.items() if video != left_out]) if left_out in fold else known
+                without(left_out, fold) if left_out in fold else known
                 for fold, known in zip(folds, pooled, strict=True)
                 if set(fold) != {left_out}
             ]
             means.append([np.mean([value[metric] for value in values]) for metric in metrics])
         return np.array(means)
 
-    seeds = by_seed(None)
+    seeds = by_seed()
     jackknife = np.array([by_seed(video).mean(axis=0) for video in videos] if len(videos) > 1 else [seeds.mean(axis=0)])
     return {metric: Estimate(seeds[:, i], jackknife[:, i]) for i, metric in enumerate(metrics)}

@@ -14,7 +14,7 @@ Tally = dict[str, Any]
 
 _METRICS = (HOTA(), CLEAR({"PRINT_CONFIG": False}), Identity({"PRINT_CONFIG": False}))
 _RATES = ("HOTA", "DetA", "AssA", "MOTA", "IDF1")
-_COUNTS = {"IDS": "IDSW", "FP": "CLR_FP", "FN": "CLR_FN"}
+COUNTS = {"IDS": "IDSW", "FP": "CLR_FP", "FN": "CLR_FN"}
 _TALLIED = (*_METRICS[0].integer_array_fields, "AssA", *_METRICS[1].summed_fields, *_METRICS[2].integer_fields)
 _UNREPORTED = dict.fromkeys(("AssRe", "AssPr", "LocA"), 0.0)  # pooling reads them; leaving them out halves a tally
 
@@ -30,4 +30,4 @@ def pooled(tallies: Iterable[Tally]) -> dict[str, float]:
     videos = {i: _UNREPORTED | {name: np.asarray(one[name]) for name in _TALLIED} for i, one in enumerate(tallies)}
     fields = {name: value for metric in _METRICS for name, value in metric.combine_sequences(videos).items()}
     rates = {name: 100 * float(np.mean(fields[name])) for name in _RATES}
-    return rates | {name: int(fields[field]) for name, field in _COUNTS.items()}
+    return rates | {name: int(fields[field]) for name, field in COUNTS.items()}

@@ -1,4 +1,4 @@
-"""How well a measure of uncertainty separates wrong associations from right ones, from histograms that can be pooled."""
+"""How well an uncertainty separates wrong associations from right ones, from histograms that can be pooled."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -22,7 +22,7 @@ class Separation(NamedTuple):
     wrong: np.ndarray
 
     def curve(self) -> tuple[np.ndarray, np.ndarray]:
-        """For a threshold below all bins, then at each bin's top: the shares of right ones kept and wrong ones caught."""
+        """The shares of right ones kept and wrong ones caught, by a threshold below all bins and at each top."""
         kept, missed = (np.r_[0, np.cumsum(counts)] / max(counts.sum(), 1) for counts in (self.right, self.wrong))
         return kept, 1 - missed
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from motrepro.compiled import compiled, vectorised
 from motrepro.tracking.assignment import Pairs
-from motrepro.tracking.kalman import Box
+
+Box = tuple[float, float, float, float]  # left, top, width, height
 
 # What to add to a box's sides. ByteTrack's code counts pixels inclusively, and plain IoU costs it 0.3 HOTA.
 INCLUSIVE, PLAIN = 1.0, 0.0

@@ -10,10 +10,10 @@ A filter is a (2, 16) array: for each plane, the position, the velocity and the 
 import numpy as np
 
 from motrepro.compiled import compiled
+from motrepro.tracking.costs import Box
 
 Vector = tuple[float, float]
 Matrix = tuple[float, float, float, float]
-Box = tuple[float, float, float, float]  # left, top, width, height
 
 FILTER_SHAPE = (2, 16)
 CENTRE, SHAPE = 0, 1

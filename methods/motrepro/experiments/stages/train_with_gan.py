@@ -1,4 +1,4 @@
-"""As `train`, with FD-GAN making the third view. It is a stage apart so that a change to FD-GAN retrains no other row."""
+"""As `train`, with FD-GAN making the third view. As a stage apart, a change to FD-GAN retrains no other row."""
 
 from pathlib import Path
 

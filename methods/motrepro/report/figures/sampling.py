@@ -14,7 +14,7 @@ from motrepro.experiments.embedders import embedder
 from motrepro.experiments.task import Task
 from motrepro.models.pixels import warped
 from motrepro.report.drawing import CANVAS, ORANGE, SKY, draw_boxes
-from motrepro.report.figures.style import figure, show
+from motrepro.report.figures.style import figure, show, stacked
 from motrepro.u2mot import schedule, tga
 from motrepro.u2mot.augmentation import warp_boxes
 from motrepro.u2mot.settings import LabellingSettings, TrainingSettings
@@ -43,7 +43,7 @@ def run(task: Task, out: Path) -> None:
     _mark(view, moved[kept], colours[kept], tags[kept])
 
     with figure(task, 3.3) as body:
-        images, charts = body.subfigures(2, height_ratios=[1, 1.05])
+        images, charts = stacked(body, 1, 1.05)
         titles = (
             f"(a) {name}, frame {frame}: sources",
             f"(b) The target, in frame {target_frame}",
@@ -79,5 +79,6 @@ def _bars(axes: Axes, places: np.ndarray, draw: tga.Draw, title: str, label: str
     )
     axes.axhline(100 / len(places), color="black", linewidth=0.7, linestyle=":", label="a random draw")
     axes.set(title=title, xlabel=label, ylabel="probability (%)", ylim=(0, 130 * draw.probabilities.max()))
+    axes.set_xlim(places.min() - 0.7, places.max() + 0.7)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend(loc="upper right", ncols=2, borderaxespad=0)

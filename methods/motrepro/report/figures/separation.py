@@ -68,6 +68,7 @@ def _distributions(axes: Axes, separation: Separation, title: str, label: str) -
             label=f"{name} ({counts.sum():,})",
         )
     axes.set(title=title, xlabel=label, ylabel="share of its kind (%)")
+    axes.locator_params("x", nbins=4)
 
 
 def _text(area: Interval | None) -> str:

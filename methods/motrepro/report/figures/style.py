@@ -4,11 +4,13 @@ import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from numpy.typing import ArrayLike
+from PIL.Image import Image
 
 from motrepro.experiments.task import Task
 from motrepro.files import replacing
@@ -16,7 +18,7 @@ from motrepro.report.results import write_provenance
 
 WIDTH = 7.0  # inches: both columns of a paper
 GREY = "#555555"
-_STYLE = {
+_STYLE: Any = {
     "font.size": 7.5,
     "axes.titlesize": 8,
     "axes.titlelocation": "left",
@@ -42,7 +44,7 @@ def figure(task: Task, height: float) -> Iterator[SubFigure]:
     with matplotlib.rc_context(_STYLE):
         page = Figure((WIDTH, height + below + 0.25), layout="constrained")
         page.suptitle(f"{definition['title']} (study: {study['name']})", x=0.005, ha="left", size=9, weight="bold")
-        body, footer = page.subfigures(2, height_ratios=[height, below])
+        body, footer = stacked(page, height, below)
         footer.text(0.005, 0.92, "\n".join(caption), size=6.2, color=GREY, va="top")
         yield body
         for kind in ("pdf", "png"):
@@ -52,7 +54,13 @@ def figure(task: Task, height: float) -> Iterator[SubFigure]:
     print(f"Written to {task.settings['figure']}.pdf and .png.")
 
 
-def show(axes: Axes, image: ArrayLike, title: str = "") -> None:
+def stacked(space: Figure | SubFigure, *heights: float) -> list[SubFigure]:
+    """The space, cut into parts one above another."""
+    rows = space.add_gridspec(len(heights), height_ratios=heights)
+    return [space.add_subfigure(rows[index]) for index in range(len(heights))]
+
+
+def show(axes: Axes, image: ArrayLike | Image, title: str = "") -> None:
     axes.imshow(image)
     axes.set(xticks=[], yticks=[], title=title)
     axes.spines[:].set_visible(False)

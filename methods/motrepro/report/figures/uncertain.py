@@ -1,6 +1,7 @@
 """Figure A5: uncertain associations, with the query frame above the key frame."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,7 +12,7 @@ from motrepro.data.boxes import centres
 from motrepro.data.frames import open_frame
 from motrepro.experiments.embedders import embedder
 from motrepro.experiments.task import Task
-from motrepro.report.drawing import ORANGE, SKY, VERMILION, YELLOW
+from motrepro.report.drawing import PURPLE, SKY, VERMILION, YELLOW
 from motrepro.report.figures.cases import Case, pick, uncertain_cases
 from motrepro.report.figures.style import figure, show
 from motrepro.tracking.assignment import UNMATCHED
@@ -19,13 +20,13 @@ from motrepro.u2mot.settings import LabellingSettings
 from motrepro.u2mot.tracklets import associate
 
 # By whether an association is uncertain, and whether it is wrong.
-_STYLES = {
+_STYLES: dict[tuple[bool, bool], tuple[str, str, Any]] = {
     (False, False): ("certain, right", SKY, "-"),
     (True, False): ("uncertain, right", YELLOW, "--"),
     (True, True): ("uncertain, wrong", VERMILION, "--"),
-    (False, True): ("certain, wrong", ORANGE, "-"),
+    (False, True): ("certain, wrong", PURPLE, "-"),
 }
-_NEIGHBOURS, _ASPECT = 3, 1.45
+_NEIGHBOURS, _ASPECT = 2, 1.45
 
 
 def run(task: Task, out: Path) -> None:
@@ -35,7 +36,8 @@ def run(task: Task, out: Path) -> None:
         for name in fold["evaluate"]:
             boxes = task.objects(name, "evaluate")
             embeddings = embed(name, "evaluate", boxes)
-            cases += uncertain_cases(task.video(name), boxes, embeddings, associate(boxes, embeddings, labelling))
+            first = associate(boxes, embeddings, labelling)
+            cases += uncertain_cases(task.video(name), task.ground_truth(name, "evaluate"), boxes, embeddings, first)
 
     with figure(task, 3.7) as body:
         for letter, (kind, case), (query, key) in zip("abc", pick(cases).items(), body.subplots(2, 3).T, strict=True):
@@ -78,7 +80,7 @@ def _show_case(query: Axes, key: Axes, case: Case) -> None:
     ]
     for row in rows[: _NEIGHBOURS + 1][::-1]:
         _, colour, dashes = _STYLES[case.first.delta[row] > 0, boxes.ids[row] != boxes.ids[previous[row]]]
-        line = {"color": colour, "linestyle": dashes, "linewidth": 1.8 if row == case.row else 0.9}
+        line: dict[str, Any] = {"color": colour, "linestyle": dashes, "linewidth": 1.8 if row == case.row else 0.9}
         for axes, (left, top, width, height) in ((query, boxes.xywh[row]), (key, boxes.xywh[previous[row]])):
             axes.add_patch(Rectangle((left, top), width, height, fill=False, **line))
         arrow = ConnectionPatch(

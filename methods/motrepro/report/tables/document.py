@@ -6,7 +6,7 @@ from typing import Any
 
 from motrepro.report.tables.cells import Cells
 from motrepro.report.tables.definition import METRICS, Panel, TableDefinition
-from motrepro.scoring.intervals import Interval
+from motrepro.scoring.intervals import Interval, holm
 
 ABSENT = "–"
 
@@ -54,17 +54,21 @@ def _method(study: Mapping[str, Any]) -> str:
 
 def _ordering(table: TableDefinition, cells: Cells) -> list[str]:
     """Says whether the steps in HOTA between the paper's rows appear here."""
-    outcomes: dict[int, list[str]] = {1: [], -1: [], 0: []}
-    for row in table.published if "HOTA" in table.metrics else ():
-        for other, difference in cells[row, "HOTA"].differences.items():
-            if published := _published_difference(cells, row, other, "HOTA"):
-                outcomes[difference.sign * (1 if published > 0 else -1)].append(f"{other} to {row}")
-    if not (steps := sum(map(len, outcomes.values()))):
+    steps = [
+        (f"{other} to {row}", difference, 1 if published > 0 else -1)
+        for row in (table.published if "HOTA" in table.metrics else ())
+        for other, difference in cells[row, "HOTA"].differences.items()
+        if (published := _published_difference(cells, row, other, "HOTA"))
+    ]
+    if not steps:
         return []
-    verdict = "appears" if len(outcomes[1]) == steps else "is not shown"
+    outcomes: dict[int, list[str]] = {1: [], -1: [], 0: []}
+    for (name, _, direction), sign in zip(steps, holm([difference for _, difference, _ in steps]), strict=True):
+        outcomes[sign * direction].append(name)
+    verdict = "appears" if len(outcomes[1]) == len(steps) else "is not shown"
     names = {1: "In the paper's direction", -1: "In the opposite direction", 0: "Inconclusive"}
     details = " ".join(f"{names[sign]}: {'; '.join(found)}." for sign, found in outcomes.items() if found)
-    return [f"The paper's ordering by HOTA {verdict} here. {details}"]
+    return [f"With Holm's correction, the paper's ordering by HOTA {verdict} here. {details}"]
 
 
 def _values(table: TableDefinition, panel: Panel, cells: Cells) -> Grid:

@@ -20,7 +20,7 @@ _LATEX = str.maketrans(
 
 
 def as_csv(cells: Cells, study: str) -> str:
-    """A line for each row and metric. A row that is compared with two others has the columns from `against` twice."""
+    """A line for each row and metric. The columns from `against` on repeat for each further comparison."""
     comparisons = ["", *map(str, range(2, max((len(cell.differences) for cell in cells.values()), default=0) + 1))]
     header = ["row", "metric", "value", "low", "high", "paper", "study"]
     header += [

@@ -14,6 +14,7 @@ from motrepro.data.frames import open_frame
 from motrepro.errors import InputError
 from motrepro.progress import progress
 
+_LONGEST_GAP = 15  # frames between two crops of a tracklet: further apart, an occlusion often makes them two people
 _BLUR = torch.tensor([1.0, 4, 6, 4, 1]).outer(torch.tensor([1.0, 4, 6, 4, 1]))[None, None] / 256
 
 
@@ -63,7 +64,8 @@ class PairSampler:
     def __init__(self, videos: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]], rng: np.random.Generator) -> None:
         self._rng, self._crops = rng, [crops for crops, _, _ in videos]
         self._places = [(video, row) for video, crops in enumerate(self._crops) for row in range(len(crops))]
-        self._frames, self._tracklets = (_Groups([video[column] for video in videos]) for column in (1, 2))
+        self._frames = _Groups([frames for _, frames, _ in videos], len(self._places))
+        self._tracklets = _Groups([ids for _, _, ids in videos], _LONGEST_GAP)
         self._usable = np.flatnonzero((self._frames.sizes > 1) & (self._tracklets.sizes > 1))
         if not len(self._usable):
             raise InputError("FD-GAN needs a frame with two objects, one of which is in a pseudo-tracklet.")
@@ -83,7 +85,8 @@ class PairSampler:
 class _Groups:
     """The items of all videos, grouped by a key within each video."""
 
-    def __init__(self, keys: Sequence[np.ndarray]) -> None:
+    def __init__(self, keys: Sequence[np.ndarray], reach: int) -> None:
+        self._reach = reach
         videos = np.repeat(np.arange(len(keys)), [len(one) for one in keys])
         _, groups, counts = np.unique(
             np.c_[videos, np.concatenate(keys)], axis=0, return_inverse=True, return_counts=True
@@ -93,6 +96,8 @@ class _Groups:
         self._ranks = np.argsort(self._members) - self._starts
 
     def other(self, items: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Another member of each item's group, or the item itself if it is alone."""
-        sizes = self.sizes[items]
-        return self._members[self._starts[items] + (self._ranks[items] + rng.integers(1, np.maximum(sizes, 2))) % sizes]
+        """Another member of each item's group, within reach of it; the item itself if it is alone."""
+        ranks = self._ranks[items]
+        first, last = np.maximum(ranks - self._reach, 0), np.minimum(ranks + self._reach, self.sizes[items] - 1)
+        drawn = rng.integers(first, np.maximum(last, first + 1))
+        return self._members[self._starts[items] + np.minimum(drawn + (drawn >= ranks), last)]

@@ -1,6 +1,6 @@
 """FD-GAN's four networks."""
 
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import torch
@@ -22,10 +22,10 @@ def _down(inputs: int, width: int, depth: int = _DEPTH) -> nn.Sequential:
     )
 
 
-def _to_vector(inputs: int, outputs: int, settings: GanSettings) -> nn.Sequential:
+def _to_vector(outputs: int, settings: GanSettings) -> nn.Sequential:
     cells = (settings.crop[0] >> _DEPTH) * (settings.crop[1] >> _DEPTH)
     flat = cells * settings.width * 2 ** (_DEPTH - 1)
-    return nn.Sequential(_down(inputs, settings.width), nn.Flatten(), nn.Linear(flat, outputs), nn.BatchNorm1d(outputs))
+    return nn.Sequential(nn.Flatten(), nn.Linear(flat, outputs), nn.BatchNorm1d(outputs))
 
 
 class Siamese(nn.Module):
@@ -36,7 +36,7 @@ class Siamese(nn.Module):
 
     def __init__(self, settings: GanSettings) -> None:
         super().__init__()
-        self.encoder = _to_vector(3, settings.feature, settings)
+        self.encoder = nn.Sequential(_down(3, settings.width), _to_vector(settings.feature, settings))
         self.classifier = nn.Sequential(nn.BatchNorm1d(settings.feature), nn.Linear(settings.feature, 1))
 
     def forward(self, first: torch.Tensor, second: torch.Tensor) -> torch.Tensor:
@@ -44,23 +44,29 @@ class Siamese(nn.Module):
 
 
 class Generator(nn.Module):
-    """From an identity's feature, a pose and noise to a crop."""
+    """From an identity's feature, a pose and noise to a crop.
+
+    The decoder is also given the pose encoder's layers. In a CPU's few steps, the code alone yields only blobs.
+    """
 
     def __init__(self, settings: GanSettings) -> None:
         super().__init__()
-        self.pose_encoder = _to_vector(1, settings.pose_code, settings)
+        self.pose_layers, self.pose_code = _down(1, settings.width), _to_vector(settings.pose_code, settings)
         channels = [settings.width * 2**level for level in reversed(range(_DEPTH))]
-        start = (channels[0], settings.crop[1] >> _DEPTH, settings.crop[0] >> _DEPTH)
-        layers = [
-            nn.Linear(settings.feature + settings.pose_code + settings.noise, torch.Size(start).numel()),
-            nn.Unflatten(1, start),
-        ]
-        for a, b in pairwise([*channels, 3]):
-            layers += [nn.BatchNorm2d(a), nn.ReLU(), nn.ConvTranspose2d(a, b, 4, stride=2, padding=1)]
-        self.decoder = nn.Sequential(*layers, nn.Tanh())
+        start = torch.Size([channels[0], settings.crop[1] >> _DEPTH, settings.crop[0] >> _DEPTH])
+        codes = settings.feature + settings.pose_code + settings.noise
+        self.start = nn.Sequential(nn.Linear(codes, start.numel()), nn.Unflatten(1, start))
+        self.layers = nn.ModuleList(
+            nn.Sequential(nn.BatchNorm2d(2 * a), nn.ReLU(), nn.ConvTranspose2d(2 * a, b, 4, stride=2, padding=1))
+            for a, b in pairwise([*channels, 3])
+        )
 
     def forward(self, features: torch.Tensor, poses: torch.Tensor, noise: torch.Tensor) -> torch.Tensor:
-        return self.decoder(torch.cat([features, self.pose_encoder(poses), noise], dim=1))
+        seen = list(accumulate(self.pose_layers, lambda values, layer: layer(values), initial=poses))
+        image = self.start(torch.cat([features, self.pose_code(seen[-1]), noise], dim=1))
+        for layer in self.layers:
+            image = layer(torch.cat([image, seen.pop()], dim=1))
+        return image.tanh()
 
 
 class FdGan(nn.Module):

@@ -50,7 +50,7 @@ def _train_adversarially(gan: FdGan, sampler: PairSampler, stage: Stage, with_en
 
         # One pass of the discriminators serves both sides: each takes its gradient before either steps.
         verdicts = _verdicts(gan, pairs, poses, generated)
-        judge_loss = sum((_entropy(real, 1) + _entropy(fake, 0)) / 2 for real, fake in verdicts.values())
+        judge_losses = [(_entropy(real, 1) + _entropy(fake, 0)) / 2 for real, fake in verdicts.values()]
         losses = {name: _entropy(fake, 1) for name, (_, fake) in verdicts.items()}
         losses["reconstruction"] = RECONSTRUCTION_WEIGHT * functional.l1_loss(generated, pairs.targets)
         losses["same pose"] = SAME_POSE_WEIGHT * same_pose_loss(generated)
@@ -58,8 +58,8 @@ def _train_adversarially(gan: FdGan, sampler: PairSampler, stage: Stage, with_en
             losses["verification"] = VERIFICATION_WEIGHT * _verification_loss(gan, features)
 
         gan.zero_grad()
-        torch.autograd.backward(judge_loss, inputs=_parameters(judge_optimiser), retain_graph=True)
-        torch.autograd.backward(sum(losses.values()), inputs=makers)
+        torch.autograd.backward(judge_losses, inputs=_parameters(judge_optimiser), retain_graph=True)
+        torch.autograd.backward(list(losses.values()), inputs=makers)
         judge_optimiser.step()
         maker_optimiser.step()
         history.append({name: loss.item() for name, loss in losses.items()})
