@@ -1,8 +1,12 @@
 import numpy as np
 
+import motrepro
 from motrepro.data.drawn.scene import compose
 from motrepro.data.drawn.settings import SceneSettings
 from motrepro.data.drawn.writer import draw_video
+from motrepro.data.mot import read_detections, read_ground_truth
+from motrepro.data.video import open_video
+from motrepro.experiments.embedders import perfect_embeddings
 
 
 def test_a_seed_draws_the_same_video(tmp_path):
@@ -28,3 +32,15 @@ def test_a_scene_is_hard(tmp_path):
         "".join("x" if seen < 0.15 else " " for seen in truth[truth[:, 1] == n + 1, 8]) for n in range(len(walkers))
     ]
     assert any("x" * settings.frame_rate in frames for frames in hidden)  # for a whole second
+
+
+def test_appearance_matters_in_a_drawn_video(tmp_path):
+    draw_video(SceneSettings(seed=3, camera_motion=0.2), tmp_path / "v")
+    video = open_video(tmp_path / "v")
+    truth, detections = read_ground_truth(video.ground_truth_path, video), read_detections(video.detections_path, video)
+    perfect = perfect_embeddings(truth.scored(), detections, 0)
+    with_it, without = (
+        motrepro.score(video.ground_truth_path, motrepro.Tracker("fairmot").run(detections, range(1, 121), looks))["IDF1"]
+        for looks in (perfect, np.tile(perfect[:1], (len(perfect), 1)))
+    )
+    assert with_it > without + 5

@@ -57,5 +57,5 @@ settings:
     noise: 8
     pairs: 8
     encoder_stage: {steps: 100, rate: 0.002}
-    generator_stage: {steps: 300, rate: 0.003, discriminator_rates: [0.001, 0.01]}
-    joint_stage: {steps: 100, rate: 0.001, discriminator_rates: [0.001, 0.001]}
+    generator_stage: {steps: 200, rate: 0.003, discriminator_rates: [0.0003, 0.003]}
+    joint_stage: {steps: 300, rate: 0.002, discriminator_rates: [0.0003, 0.001]}

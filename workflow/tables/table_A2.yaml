@@ -30,8 +30,8 @@ notes:
   - The paper's values are for MOT17 with YOLOX-X. They are a reference for the steps between rows, not for the level.
   - The first three rows and the last are the controls of Table A3.
   - The paper gives no threshold for energy. Ours flags as many matches in each video as δ would.
-  - FD-GAN is far smaller than the published one, and a blurred edge map stands in for pose. The target figure_fd_gan
-    shows what it generates.
+  - FD-GAN is far smaller than the published one, and a blurred edge map stands in for pose. It draws silhouettes and
+    brightness, but little hue. The target figure_fd_gan shows its crops.
   - Training FPS counts samples of three views a second, on one thread with no other job running, and with no cached
     maps in any row. It includes FD-GAN's generation, but neither its own training nor any row's relabelling. Its
     interval is over the seeds' timings. The networks are not the paper's, so it does not test the paper's ratio.

@@ -33,9 +33,9 @@ def as_csv(cells: Cells, study: str) -> str:
     writer.writerow(header)
     for (row, metric), cell in cells.items():
         if cell.measured:
-            line = [row, metric, *_numbers(cell.measured), cell.paper, study]
+            line = [_inert(row), metric, *_numbers(cell.measured), cell.paper, study]
             line += [
-                field for other, difference in cell.differences.items() for field in (other, *_numbers(difference))
+                field for other, difference in cell.differences.items() for field in (_inert(other), *_numbers(difference))
             ]
             writer.writerow(line + [""] * (len(header) - len(line)))
     return text.getvalue()
@@ -83,6 +83,11 @@ def as_text(document: Document) -> str:
     introduction = "\n".join(textwrap.fill(paragraph, 120) for paragraph in document.introduction)
     grids = (f"{grid.title}\n{_tabulated(grid, 'simple')}" for grid in document.grids)
     return "\n\n".join([document.title, introduction, *grids])
+
+
+def _inert(name: str) -> str:
+    """A name that a spreadsheet would run as a formula gets an apostrophe. One such as +LTD can do nothing."""
+    return f"'{name}" if re.match(r"\s*[=@+-]", name) and not re.fullmatch(r"\+[A-Za-z ]+", name) else name
 
 
 def _tabulated(grid: Grid, style: str) -> str:
