@@ -1,6 +1,6 @@
 import numpy as np
 
-import motrepro
+from motrepro import Tracker, score
 from motrepro.data.drawn.scene import compose
 from motrepro.data.drawn.settings import SceneSettings
 from motrepro.data.drawn.writer import draw_video
@@ -39,8 +39,8 @@ def test_appearance_matters_in_a_drawn_video(tmp_path):
     video = open_video(tmp_path / "v")
     truth, detections = read_ground_truth(video.ground_truth_path, video), read_detections(video.detections_path, video)
     perfect = perfect_embeddings(truth.scored(), detections, 0)
-    with_it, without = (
-        motrepro.score(video.ground_truth_path, motrepro.Tracker("fairmot").run(detections, range(1, 121), looks))["IDF1"]
-        for looks in (perfect, np.tile(perfect[:1], (len(perfect), 1)))
+    tracked = (
+        Tracker("fairmot").run(detections, range(1, 121), looks) for looks in (perfect, 0 * perfect + perfect[0])
     )
+    with_it, without = (score(video.ground_truth_path, tracks)["IDF1"] for tracks in tracked)
     assert with_it > without + 5

@@ -40,19 +40,23 @@ def scoring_between(detections: np.ndarray, low: float, high: float) -> np.ndarr
 
 
 @compiled
-def is_free(frame: Frame, chosen: np.ndarray, track: int) -> bool:
-    return chosen[track] and frame.matching.column_of[track] == UNMATCHED
+def still_free(frame: Frame, chosen: np.ndarray) -> np.ndarray:
+    """The chosen tracks that no stage has matched, by their numbers."""
+    free, count = np.empty(len(chosen), np.int64), 0
+    for track in range(len(chosen)):
+        free[count] = track
+        count += chosen[track] and frame.matching.column_of[track] == UNMATCHED
+    return free[:count]
 
 
 @compiled
 def match_by_overlap(frame: Frame, chosen: np.ndarray, rows: np.ndarray, limit: float) -> None:
     """The cost is 1 − IoU."""
     costs = np.full(len(frame.ious), np.inf)
-    for track in range(len(chosen)):
-        if is_free(frame, chosen, track):
-            for pair in range(frame.pairs.starts[track], frame.pairs.starts[track + 1]):
-                if rows[frame.pairs.columns[pair]]:
-                    costs[pair] = 1 - frame.ious[pair]
+    for track in still_free(frame, chosen):
+        for pair in range(frame.pairs.starts[track], frame.pairs.starts[track + 1]):
+            if rows[frame.pairs.columns[pair]]:
+                costs[pair] = 1 - frame.ious[pair]
     match(frame.pairs, costs, limit, frame.matching)
 
 
@@ -60,15 +64,12 @@ def match_by_overlap(frame: Frame, chosen: np.ndarray, rows: np.ndarray, limit: 
 def gated_distances(tracks: Tracks, frame: Frame, chosen: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """(tracks, detections): the squared Mahalanobis distance of each free pair inside the gate, else infinity."""
     distances = np.full((len(chosen), len(rows)), np.inf)
-    for track in range(len(chosen)):
-        if is_free(frame, chosen, track):
-            for row in range(len(rows)):
-                if rows[row] and frame.matching.row_of[row] == UNMATCHED:
-                    distance = kalman.mahalanobis(
-                        tracks.filters[track], box_at(frame.detections, row), tracks.by_aspect
-                    )
-                    if distance <= GATE:
-                        distances[track, row] = distance
+    for track in still_free(frame, chosen):
+        for row in range(len(rows)):
+            if rows[row] and frame.matching.row_of[row] == UNMATCHED:
+                distance = kalman.mahalanobis(tracks.filters[track], box_at(frame.detections, row), tracks.by_aspect)
+                if distance <= GATE:
+                    distances[track, row] = distance
     return distances
 
 

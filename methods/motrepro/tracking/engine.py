@@ -124,11 +124,12 @@ def run(
 
         life_cycle.predict(engine.life, tracks, camera_motion[step : step + 1])
         _step(engine.rules, engine.life, engine.utl, tracks, detections[start:stop], embeddings[start:stop])
+        now = pool.now(tracks)
         for track in range(pool.live(tracks)):
             record, box = tracks.records[track], kalman.estimated_box(tracks.filters[track], tracks.by_aspect)
             plausible = box[3] > 0 and box[2] * box[3] > engine.min_area and box[2] / box[3] <= engine.max_aspect
-            if plausible and life_cycle.is_output(engine.life, tracks, track):
-                source = start + record["row"] if record["last_detected"] == pool.now(tracks) else -1
+            if plausible and life_cycle.is_output(engine.life, record["state"], now - record["last_frame"]):
+                source = start + record["row"] if record["last_detected"] == now else -1
                 for column, value in enumerate(
                     (float(step), float(record["id"]), *box, record["score"], float(source))
                 ):

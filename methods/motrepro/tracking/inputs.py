@@ -9,6 +9,8 @@ from motrepro.data.mot import checked_detections
 from motrepro.data.table import Table, array_table
 from motrepro.data.video import Video
 from motrepro.errors import InputError
+from motrepro.tracking.costs import box_at
+from motrepro.tracking.tracks import SCORE
 
 _BOX_COLUMNS = ("x", "y", "w", "h", "score")
 
@@ -69,7 +71,7 @@ def _exactly(detections: ArrayLike, columns: tuple[str, ...]) -> np.ndarray:
 @compiled
 def _first_invalid(detections: np.ndarray) -> int:
     for row in range(len(detections)):
-        x, y, width, height, score = detections[row]
+        (x, y, width, height), score = box_at(detections, row), detections[row, SCORE]
         if not (np.isfinite(x + y + width + height) and width >= 0 and height >= 0 and 0 <= score <= 1):
             return row
     return -1

@@ -9,8 +9,8 @@ from motrepro.tracking import kalman
 from motrepro.tracking import tracks as pool
 from motrepro.tracking.assignment import UNMATCHED
 from motrepro.tracking.association import Frame
-from motrepro.tracking.costs import INCLUSIVE, overlaps
-from motrepro.tracking.tracks import CONFIRMED, DELETED, LOST, UNCONFIRMED, Tracks
+from motrepro.tracking.costs import INCLUSIVE, box_at, overlaps
+from motrepro.tracking.tracks import CONFIRMED, DELETED, LOST, SCORE, UNCONFIRMED, Tracks
 
 DUPLICATE_IOU = 0.85
 
@@ -46,34 +46,33 @@ def predict(life: LifeCycle, tracks: Tracks, camera_motion: np.ndarray) -> None:
 @compiled
 def conclude(life: LifeCycle, tracks: Tracks, frame: Frame, rows: np.ndarray) -> None:
     """Update, lose and delete tracks by the frame's matching, and start new ones from the leftovers among `rows`."""
+    now = pool.now(tracks)
+    pool.extend(tracks, frame.detections, frame.matching.column_of, len(frame.embeddings))
     for track in range(pool.live(tracks)):
-        record, row = tracks.records[track], frame.matching.column_of[track]
-        if row != UNMATCHED:
-            pool.extend(tracks, track, frame.detections, frame.embeddings, row)
+        record = tracks.records[track]
+        if record["last_frame"] == now:
             if record["state"] == LOST or record["hits"] >= life.hits_to_confirm:
                 record["state"] = CONFIRMED
-        elif record["state"] == UNCONFIRMED or pool.now(tracks) - record["last_frame"] > life.buffer:
+        elif record["state"] == UNCONFIRMED or now - record["last_frame"] > life.buffer:
             record["state"] = DELETED
         else:
             record["state"] = LOST
 
-    state = CONFIRMED if life.confirms_first_frame and pool.now(tracks) == 1 else UNCONFIRMED
+    state = CONFIRMED if life.confirms_first_frame and now == 1 else UNCONFIRMED
     for row in range(len(rows)):
-        _, _, width, height, score = frame.detections[row]
+        (_, _, width, height), score = box_at(frame.detections, row), frame.detections[row, SCORE]
         has_area = width > 0 and height > 0  # a filter's noise scales with its size
         if rows[row] and frame.matching.row_of[row] == UNMATCHED and score >= life.birth_score and has_area:
-            pool.start(tracks, frame.detections, frame.embeddings, row, state)
+            pool.start(tracks, frame.detections, row, state)
+    pool.remember(tracks, frame.embeddings)
     if life.deletes_duplicates:
         _delete_duplicates(tracks)
     pool.sweep(tracks)
 
 
 @compiled
-def is_output(life: LifeCycle, tracks: Tracks, track: int) -> bool:
-    record = tracks.records[track]
-    if record["state"] == UNCONFIRMED:
-        return life.outputs_unconfirmed
-    return pool.now(tracks) - record["last_frame"] <= life.output_misses
+def is_output(life: LifeCycle, state: int, missed_frames: int) -> bool:
+    return life.outputs_unconfirmed if state == UNCONFIRMED else missed_frames <= life.output_misses
 
 
 @compiled

@@ -8,7 +8,7 @@ from motrepro.compiled import compiled
 from motrepro.tracking import tracks as pool
 from motrepro.tracking import utl
 from motrepro.tracking.assignment import UNMATCHED, unmatch
-from motrepro.tracking.association import Frame, is_free, match_by_overlap
+from motrepro.tracking.association import Frame, match_by_overlap, still_free
 from motrepro.tracking.costs import dot
 from motrepro.tracking.tracks import Tracks
 
@@ -33,13 +33,12 @@ def review(settings: Utl, tracks: Tracks, frame: Frame, chosen: np.ndarray, rows
         match_by_overlap(frame, chosen, rows, 1 - settings.beta)
         return
     scores = np.zeros((len(rows), len(chosen)))
-    for track in range(len(chosen)):
-        if is_free(frame, chosen, track):
-            for pair in range(frame.pairs.starts[track], frame.pairs.starts[track + 1]):
-                row = frame.pairs.columns[pair]
-                if rows[row] and frame.matching.row_of[row] == UNMATCHED:
-                    recent = pool.recent_similarity(tracks, track, frame.embeddings, row, settings.memory)
-                    scores[row, track] = utl.rectified_similarity(recent, frame.ious[pair], settings.beta)
+    for track in still_free(frame, chosen):
+        for pair in range(frame.pairs.starts[track], frame.pairs.starts[track + 1]):
+            row = frame.pairs.columns[pair]
+            if rows[row] and frame.matching.row_of[row] == UNMATCHED:
+                recent = pool.recent_similarity(tracks, track, frame.embeddings, row, settings.memory)
+                scores[row, track] = utl.rectified_similarity(recent, frame.ious[pair], settings.beta)
     for row, track in enumerate(utl.associate(scores, LEAST_SIMILARITY)):
         if track != UNMATCHED:
             frame.matching.column_of[track], frame.matching.row_of[row] = row, track

@@ -6,6 +6,7 @@ import numpy as np
 
 from motrepro.compiled import compiled
 from motrepro.tracking import kalman
+from motrepro.tracking.assignment import UNMATCHED
 from motrepro.tracking.costs import box_at, dot
 
 # States are bits, so that CONFIRMED | LOST names both.
@@ -85,28 +86,51 @@ def boxes(tracks: Tracks) -> np.ndarray:
 
 
 @compiled
-def start(tracks: Tracks, detections: np.ndarray, embeddings: np.ndarray, row: int, state: int) -> None:
+def start(tracks: Tracks, detections: np.ndarray, row: int, state: int) -> None:
+    """The track has no embedding until `remember` is called."""
     totals, track = tracks.totals[0], live(tracks)
     totals["live"] += 1
     totals["started"] += 1
     record = tracks.records[track]
-    record["id"], record["state"], record["hits"], record["streak"] = totals["started"], state, 0, 0
-    record["first_frame"] = record["last_frame"] = now(tracks)
+    record["id"], record["state"], record["hits"], record["streak"] = totals["started"], state, 1, 0
+    record["first_frame"] = record["last_frame"] = record["last_detected"] = now(tracks)
+    record["row"], record["score"] = row, detections[row, SCORE]
     kalman.start(tracks.filters[track], box_at(detections, row), tracks.by_aspect)
-    for entry in range(embeddings.shape[1]):
-        tracks.smoothed[track, entry] = 0
-    _remember(tracks, track, detections, embeddings, row)
 
 
 @compiled
-def extend(tracks: Tracks, track: int, detections: np.ndarray, embeddings: np.ndarray, row: int) -> None:
-    """A row of `detections` beyond those of `embeddings` is a prediction: it moves the track, but is not remembered."""
-    record = tracks.records[track]
-    kalman.correct(tracks.filters[track], box_at(detections, row), tracks.by_aspect)
-    record["last_frame"] = now(tracks)
-    if row < len(embeddings):
-        record["streak"] = 0 if record["state"] == LOST else record["streak"] + 1
-        _remember(tracks, track, detections, embeddings, row)
+def extend(tracks: Tracks, detections: np.ndarray, rows: np.ndarray, real: int) -> None:
+    """Give each track its row of `detections`, if it has one. Rows from `real` on are predictions, and no hits."""
+    frame = now(tracks)
+    for track, row in enumerate(rows):
+        if row != UNMATCHED:
+            record = tracks.records[track]
+            kalman.correct(tracks.filters[track], box_at(detections, row), tracks.by_aspect)
+            record["last_frame"] = frame
+            if row < real:
+                record["hits"] += 1
+                record["streak"] = 0 if record["state"] == LOST else record["streak"] + 1
+                record["last_detected"], record["row"], record["score"] = frame, row, detections[row, SCORE]
+
+
+@compiled
+def remember(tracks: Tracks, embeddings: np.ndarray) -> None:
+    """Add its detection's embedding to each track that had a detection in this frame."""
+    frame, smoothed, memory, dimension = now(tracks), tracks.smoothed, tracks.recent.shape[1], embeddings.shape[1]
+    novelty = np.float32(1) - SMOOTHING
+    for track in range(live(tracks) if dimension else 0):
+        record = tracks.records[track]
+        if record["last_detected"] != frame:
+            continue
+        row, is_new, slot = record["row"], record["hits"] == 1, (record["hits"] - 1) % max(memory, 1)
+        for entry in range(dimension):
+            past = np.float32(0) if is_new else smoothed[track, entry]
+            smoothed[track, entry] = SMOOTHING * past + novelty * embeddings[row, entry]
+        scale = np.float32(1 / np.sqrt(dot(smoothed, track, smoothed, track)))
+        for entry in range(dimension):
+            smoothed[track, entry] *= scale
+        for entry in range(dimension if memory else 0):
+            tracks.recent[track, slot, entry] = embeddings[row, entry]
 
 
 @compiled
@@ -138,24 +162,6 @@ def sweep(tracks: Tracks) -> None:
             _copy(tracks.filters[last], tracks.filters[track])
             _copy(tracks.smoothed[last : last + 1], tracks.smoothed[track : track + 1])
             _copy(tracks.recent[last], tracks.recent[track])
-
-
-@compiled
-def _remember(tracks: Tracks, track: int, detections: np.ndarray, embeddings: np.ndarray, row: int) -> None:
-    record, smoothed, memory = tracks.records[track], tracks.smoothed, tracks.recent.shape[1]
-    dimension, novelty = embeddings.shape[1], np.float32(1) - SMOOTHING
-    if dimension:
-        for entry in range(dimension):
-            smoothed[track, entry] = SMOOTHING * smoothed[track, entry] + novelty * embeddings[row, entry]
-        scale = np.float32(1 / np.sqrt(dot(smoothed, track, smoothed, track)))
-        for entry in range(dimension):
-            smoothed[track, entry] *= scale
-    if memory:
-        slot = record["hits"] % memory
-        for entry in range(dimension):
-            tracks.recent[track, slot, entry] = embeddings[row, entry]
-    record["last_detected"], record["row"], record["score"] = now(tracks), row, detections[row, SCORE]
-    record["hits"] += 1
 
 
 @compiled

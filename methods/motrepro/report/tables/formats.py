@@ -34,9 +34,8 @@ def as_csv(cells: Cells, study: str) -> str:
     for (row, metric), cell in cells.items():
         if cell.measured:
             line = [_inert(row), metric, *_numbers(cell.measured), cell.paper, study]
-            line += [
-                field for other, difference in cell.differences.items() for field in (_inert(other), *_numbers(difference))
-            ]
+            for other, difference in cell.differences.items():
+                line += [_inert(other), *_numbers(difference)]
             writer.writerow(line + [""] * (len(header) - len(line)))
     return text.getvalue()
 

@@ -7,7 +7,7 @@ import numpy as np
 from motrepro.compiled import compiled
 from motrepro.tracking import tracks as pool
 from motrepro.tracking.assignment import match
-from motrepro.tracking.association import Frame, is_free, match_by_overlap, open_frame, scoring_between
+from motrepro.tracking.association import Frame, match_by_overlap, open_frame, scoring_between, still_free
 from motrepro.tracking.costs import INCLUSIVE, dot
 from motrepro.tracking.life_cycle import LifeCycle, conclude
 from motrepro.tracking.review import Utl, review, undo_uncertain
@@ -53,9 +53,7 @@ def _costs(
 ) -> np.ndarray:
     """D = min(D_iou, D_app). D_app uses the last `memory` embeddings or, if that is 0, the smoothed one."""
     costs = np.full(len(frame.ious), np.inf)
-    for track in range(len(chosen)):
-        if not is_free(frame, chosen, track):
-            continue
+    for track in still_free(frame, chosen):
         for pair in range(frame.pairs.starts[track], frame.pairs.starts[track + 1]):
             row = frame.pairs.columns[pair]
             if not rows[row]:
