@@ -97,9 +97,12 @@ def finished(drawn, tmp_path_factory):
 
 @pytest.fixture
 def copy(finished, tmp_path):
-    """With new modification times, and without Snakemake's own records."""
-    ignored = shutil.ignore_patterns(".snakemake")
-    return Checkout(shutil.copytree(finished.folder, tmp_path / "copy", ignore=ignored, copy_function=shutil.copy))
+    """With its code and data touched, and without Snakemake's own records."""
+    folder = shutil.copytree(finished.folder, tmp_path / "copy", ignore=shutil.ignore_patterns(".snakemake"))
+    for name in ("methods", "workflow", "data"):
+        for path in (folder / name).rglob("*"):
+            path.touch()
+    return Checkout(folder)
 
 
 def test_table_a3_has_its_rows_controls_and_published_values(copy):

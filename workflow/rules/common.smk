@@ -68,8 +68,8 @@ def job_of_target(target):
 
 
 def prerequisites(job):
-    # A record's name already says whether it is current, so its age must not count.
-    return lambda wildcards: [ancient(path) for path in job(wildcards).prerequisites()]
+    # Not ancient(): below a forced or interrupted job, Snakemake would then overlook jobs whose output is missing.
+    return lambda wildcards: job(wildcards).prerequisites()
 
 
 def argument(job):

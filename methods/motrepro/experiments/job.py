@@ -2,7 +2,7 @@
 
 Its *name* hashes its settings and those of the jobs before it, so rows that share a configuration share the job. Its
 *fingerprint* also hashes its code, libraries and input files. A job is done when WORK/STAGE/NAME/FINGERPRINT.json
-exists: no modification time is involved, and a job whose fingerprint has changed replaces its old folder.
+exists: no input's modification time is involved, and a job whose fingerprint has changed replaces its old folder.
 """
 
 import json
