@@ -47,3 +47,8 @@ def test_a_file_needs_a_line_for_every_frame(tmp_path):
     assert read_camera_motion(path, 2)[1].tolist() == [[1, 0, 5], [0, 1, 7]]
     with pytest.raises(InputError, match="each k from 0 to 2"):
         read_camera_motion(path, 3)
+
+
+def test_detections_beyond_the_last_frame_are_refused(drawn):
+    with pytest.raises(InputError, match="lacks frame 41"):
+        estimate_camera_motion(Video("a", drawn / "a"), make_boxes([]), range(1, 50))

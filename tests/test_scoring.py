@@ -122,3 +122,11 @@ def test_pooled_histograms_give_the_auroc_and_the_shares_at_a_threshold():
     pooled = pooled_separation(histograms(values[rows], wrong[rows]) for rows in (slice(0, 700), slice(700, None)))
     assert pooled.auroc() == pytest.approx((values[wrong, None] > values[~wrong]).mean(), abs=1e-3)
     assert pooled.at(0) == pytest.approx(((values[~wrong] <= 0).mean(), (values[wrong] > 0).mean()))
+
+
+def test_ground_truth_as_a_folder_of_named_files(tmp_path):
+    for folder in ("gt", "tracks"):
+        for name in "ab":
+            write_rows(tmp_path / f"{folder} files" / f"{name}.txt", walk([1, 2]))
+    scores = motrepro.score(tmp_path / "gt files", tmp_path / "tracks files")
+    assert (list(scores["sequences"]), scores["MOTA"]) == (["a", "b"], 100)

@@ -33,5 +33,6 @@ notes:
     identities, with long-term pairs and without TGA. All use U2MOT's tracker, with UTL off at inference.
   - The first three rows and the last are controls. Motion only and perfect embeddings show how much room
     appearance has in this tracker.
+  - A value's interval is wide because videos differ in difficulty. Compare rows by their paired differences.
   - Wrong links and true links made describe the pseudo-tracklets that a row's final embeddings give on its training
     videos, without UTL down to +LTD and with it from +UTL on. The other measures are taken on held-out videos.

@@ -1,5 +1,6 @@
 """Tracks drawn on their video, as an MP4."""
 
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -15,7 +16,7 @@ _USUAL_FRAME_RATE = 30
 
 
 def write_movie(path: Path, video: Video, rows: np.ndarray, frames: range) -> None:
-    paths = video.frame_paths()
+    paths = replace(video, length=frames.stop - 1).frame_paths()
     with replacing(path) as partial, av.open(str(partial), "w", format="mp4") as movie:
         rate = Fraction(video.frame_rate or _USUAL_FRAME_RATE).limit_denominator(1001)
         stream = movie.add_stream("h264", rate, options={"preset": "veryfast"})

@@ -55,8 +55,8 @@ def _paired(gt: Source, tracks: Source) -> list[tuple[Video, Source, Source]]:
     tracks_folder = Path(tracks) if isinstance(tracks, str | os.PathLike) and Path(tracks).is_dir() else None
     if not root.is_dir():
         truths = {video_of_file(root): root}
-    elif files := sorted(root.glob("[!.]*.txt")) if not any(root.glob("**/gt/gt.txt")) else []:
-        truths = {video_of_file(path): path for path in files if path.name != "labels.txt"}
+    elif files := _loose_files(root):
+        truths = {video_of_file(path): path for path in files}
     else:
         truths = {video: video.ground_truth_path for video in find_videos(root)}
     if tracks_folder:
@@ -64,6 +64,12 @@ def _paired(gt: Source, tracks: Source) -> list[tuple[Video, Source, Source]]:
     if len(truths) != 1:
         raise InputError(f"{root} holds {len(truths)} videos, so the tracks must be a folder with NAME.txt for each.")
     return [(video, truth, tracks) for video, truth in truths.items()]
+
+
+def _loose_files(root: Path) -> list[Path]:
+    """Ground truth kept as NAME.txt. Beside videos' folders, a text file is only a read-me."""
+    files = [path for path in sorted(root.glob("[!.]*.txt")) if path.name != "labels.txt"]
+    return files if files and not any(root.glob("**/gt/gt.txt")) else []
 
 
 def _tally(video: Video, gt: Source, result: Source, split: str | None, renumbered: bool) -> Tally:

@@ -3,6 +3,7 @@
 It is an array of 2×3 matrices, where entry k carries frame k to frame k + 1 and entry 0 is the identity.
 """
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +37,7 @@ def read_camera_motion(path: Path, frames: int) -> np.ndarray:
 
 def estimate_camera_motion(video: Video, detections: Boxes, frames: range) -> np.ndarray:
     """A similarity transform, fitted by RANSAC to the shifts of background patches. The identity outside `frames`."""
-    paths, rng = video.frame_paths(), np.random.default_rng(0)
+    paths, rng = replace(video, length=frames.stop - 1).frame_paths(), np.random.default_rng(0)
     matrices = np.tile(np.eye(2, 3), (len(paths), 1, 1))
     confident = detections[detections.scores > _HIGH_SCORE]
     rows, before = confident.by_frame(), None
