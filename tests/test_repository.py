@@ -1,4 +1,5 @@
 import ast
+import csv
 import re
 
 from support import ROOT
@@ -24,3 +25,14 @@ def test_the_python_examples_in_the_docs_run(capsys):
     [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "tracking.md").read_text(), re.DOTALL)
     exec(example, {})
     assert float(capsys.readouterr().out) > 90
+
+
+def test_the_readmes_table_is_the_reference():
+    reference = (ROOT / "results" / "reference" / "sample" / "table_A3.csv").read_text().splitlines()
+    readme = (ROOT / "README.md").read_text()
+    lines = [line for line in csv.DictReader(reference) if line["metric"] in ("HOTA", "rank1")]
+    assert len(lines) == 17
+    for line in lines:
+        steps = [float(line[key]) for key in ("difference", "difference_low", "difference_high") if line[key]]
+        shown = f"| {float(line['value']):.2f} | " + ("{:+z.2f} [{:+z.2f}, {:+z.2f}]".format(*steps) if steps else "–")
+        assert re.search(rf"^\| {re.escape(line['row'])} .*{re.escape(shown)}", readme, re.MULTILINE), line
