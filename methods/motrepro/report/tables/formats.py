@@ -94,4 +94,4 @@ def _tabulated(grid: Grid, style: str) -> str:
 
 
 def _numbers(interval: Interval) -> list[str]:
-    return ["" if value is None else f"{value:z.4f}" for value in (interval.value, interval.low, interval.high)]
+    return ["" if value is None else f"{value:z.6f}" for value in (interval.value, interval.low, interval.high)]
