@@ -60,6 +60,7 @@ def test_a_file_as_users_save_it_reads_like_the_clean_one(file, text):
         (CLEAN.replace("2,7,", "0,7,"), "line 3.*numbered from 1"),
         (CLEAN.replace("2,7,", "11,7,"), "line 3.*ends at frame 10"),
         (CLEAN.replace("2,7,", "2.5,7,"), "line 3.*whole number"),
+        ("1,7,0,0,9,9,1,2.5,3.5,0\n1,7,9,0,9,9,1,4.5,3.5,0\n", "line 2.*twice in its frame"),
         (CLEAN + CLEAN, "line 4.*twice in its frame"),
         (CLEAN.replace(",8,", ",8.5,"), "line 2.*id must be a whole number"),
         (CLEAN.replace(",8,", ",-1,"), "line 2.*file of detections"),

@@ -64,15 +64,12 @@ def read_tracks(source: Source, video: Video) -> Boxes:
     table = _table(source, "tracks")
     boxes = _boxes(table, video)
     ids = table.values[:, 1]
-    if (
-        table.values.shape[1] >= 8
-        and _repeats(boxes.frames, boxes.ids).any()
-        and (ids % 1 == 0).all()
-        and ids.min() >= 0
-    ):
+    if table.values.shape[1] >= 8 and _repeats(boxes.frames, boxes.ids).any():
         # A multi-class tracker may restart its ids in each class (column 8).
-        ids = np.unique(table.values[:, [7, 1]], axis=0, return_inverse=True)[1]
-        boxes.ids[:] = ids[boxes.source_rows]
+        classes_and_ids = table.values[:, [7, 1]]
+        if (classes_and_ids % 1 == 0).all() and ids.min() >= 0:
+            ids = np.unique(classes_and_ids, axis=0, return_inverse=True)[1]
+            boxes.ids[:] = ids[boxes.source_rows]
     _check_ids(table, ids)
     return boxes
 
