@@ -1,5 +1,5 @@
 title: "U2MOT, Figure A1: energy against δ"
 kind: separation
-caption: Associations of true boxes in neighbouring frames of the held-out videos, by the embeddings of Table A3's
-  +TGA. Distributions and curves pool all seeds and folds. AUROC, in percent, is the mean over them, with its 95 %
-  interval. The paper publishes no values for this figure.
+caption: Associations of true boxes in neighbouring frames of the held-out videos, each video once, by the embeddings of
+  Table A3's +TGA. Distributions and curves pool the seeds. AUROC, in percent, is the mean over seeds, with its 95 %
+  interval over videos and seeds. The paper publishes no values for this figure.

@@ -34,5 +34,5 @@ notes:
     brightness, but little hue. The target figure_fd_gan shows its crops.
   - Training FPS counts samples of three views a second, on one thread with no other job running, and with no cached
     maps in any row. It includes FD-GAN's generation, but neither its own training nor any row's relabelling. Its
-    interval is over the seeds' timings within one job, and misses the drift between jobs. The first and third row's steps
-    are the same code, so their difference shows that drift. The networks are not the paper's, so it does not test the paper's ratio.
+    interval is over the seeds' timings within one job, and misses the drift between jobs. The two TGA rows time the
+    same code, so their difference shows that drift. The networks are not the paper's, so its ratio is not tested.

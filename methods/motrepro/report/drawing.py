@@ -15,7 +15,6 @@ ORANGE, SKY, GREEN, YELLOW, BLUE, VERMILION, PURPLE = PALETTE = (
     *("#0072B2", "#D55E00", "#CC79A7"),
 )
 CANVAS = (1280, 720)
-_SLIDES = (0, -1, 1, -2, 2, -3, 3)  # tag heights by which a tag may move from above its box
 
 
 def tracks_on_frame(
@@ -23,6 +22,8 @@ def tracks_on_frame(
 ) -> Image.Image:
     """`rows` start with frame, id, x, y, w, h. Each is tagged with its id, after its class's name if given."""
     image, scale = open_frame(path, CANVAS)
+    largest_last = np.argsort(rows[:, 5], kind="stable")
+    rows, names = rows[largest_last], names and [names[row] for row in largest_last]
     ids = rows[:, 1].astype(int).tolist()
     tags = [f"{name} {identity}".strip() for name, identity in zip(names or [""] * len(ids), ids, strict=True)]
     draw_boxes(image, scale * rows[:, 2:6], [PALETTE[identity % len(PALETTE)] for identity in ids], tags, text_size)
@@ -30,19 +31,19 @@ def tracks_on_frame(
 
 
 def draw_boxes(
-    image: Image.Image, xywh: np.ndarray, colours: Sequence[str], tags: Sequence[str], text_size: int
+    image: Image.Image, xywh: np.ndarray, colours: Sequence[str], tags: Sequence[str], text_size: int, reach: int = 1
 ) -> None:
-    """A tag slides along its box's side to the place where it covers least of the others."""
+    """A tag moves up to `reach` of its heights to avoid others, or is left out. Later boxes get their tags first."""
     pen, font = ImageDraw.Draw(image), ImageFont.load_default(text_size)
     for (left, top, width, height), colour in zip(xywh, colours, strict=True):
         pen.rectangle((left, top, left + width, top + height), outline=colour, width=max(text_size // 7, 1))
     placed = np.empty((0, 4))
-    for (left, top, *_), colour, tag in zip(xywh, colours, tags, strict=True):
-        if tag:
-            size = np.array([font.getlength(tag) + 0.4 * text_size, 1.15 * text_size])
-            corners = np.array([(left, top + (slide - 1) * size[1]) for slide in _SLIDES]).clip(0, image.size - size)
-            options = np.column_stack([corners, np.tile(size, (len(corners), 1))])
-            chosen = options[pairwise_iou(options, placed).sum(axis=1).round(3).argmin()]
-            placed = np.vstack([placed, chosen])
-            pen.rectangle((*chosen[:2], *(chosen[:2] + size)), fill=colour)
-            pen.text(tuple(chosen[:2] + size / 2), tag, "white" if colour == BLUE else "black", font, anchor="mm")
+    for (left, top, *_), colour, tag in reversed(list(zip(xywh, colours, tags, strict=True))):
+        size = np.array([font.getlength(tag) + 0.4 * text_size, 1.15 * text_size])
+        slides = sorted(range(-reach, reach + 1), key=abs)
+        corners = np.array([(left, top + (slide - 1) * size[1]) for slide in slides]).clip(0, image.size - size)
+        options = np.column_stack([corners, np.tile(size, (len(corners), 1))])
+        if len(free := options[pairwise_iou(options, placed).sum(axis=1) < 1e-6]):
+            placed, corner = np.vstack([placed, free[0]]), free[0, :2]
+            pen.rectangle((*corner, *(corner + size)), fill=colour)
+            pen.text(tuple(corner + size / 2), tag, "white" if colour == BLUE else "black", font, anchor="mm")

@@ -68,7 +68,7 @@ def _draw(boxes: Boxes, tracklets: Tracklets, settings: TrainingSettings, seed: 
 
 def _mark(image: Image.Image, xywh: np.ndarray, colours: np.ndarray, tags: np.ndarray) -> None:
     anchor_last = np.argsort(colours == ORANGE, kind="stable")
-    draw_boxes(image, xywh[anchor_last], colours[anchor_last].tolist(), tags[anchor_last].tolist(), _TEXT_SIZE)
+    draw_boxes(image, xywh[anchor_last], colours[anchor_last].tolist(), tags[anchor_last].tolist(), _TEXT_SIZE, reach=3)
 
 
 def _bars(axes: Axes, places: np.ndarray, draw: tga.Draw, title: str, label: str) -> None:

@@ -21,7 +21,8 @@ _BARS = 40
 
 
 def run(task: Task, out: Path) -> None:
-    runs = write_runs(task)
+    # Wrong associations are too rare to judge a fold alone, so the folds are pooled, with each video once.
+    runs = list({(run["seed"], run["video"]): run | {"fold": 1} for run in write_runs(task)}.values())
     areas = {
         metric: estimate.interval().clipped(-100 if metric == "AUROC_difference" else 0, 100)
         for metric, estimate in estimated(runs).items()
