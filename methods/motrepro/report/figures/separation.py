@@ -1,6 +1,7 @@
 """Figure A1: how energy and δ separate wrong associations from right ones."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -22,7 +23,8 @@ _BARS = 40
 
 def run(task: Task, out: Path) -> None:
     # Wrong associations are too rare to judge a fold alone, so the folds are pooled, with each video once.
-    runs = list({(run["seed"], run["video"]): run | {"fold": 1} for run in write_runs(task)}.values())
+    once = {(run["seed"], run["video"]): run for run in write_runs(task)}
+    runs: list[dict[str, Any]] = [run | {"fold": 1} for run in once.values()]
     areas = {
         metric: estimate.interval().clipped(-100 if metric == "AUROC_difference" else 0, 100)
         for metric, estimate in estimated(runs).items()
