@@ -103,5 +103,10 @@ def _drive(settings: SceneSettings, seconds: np.ndarray, rng: np.random.Generato
 
 
 def _stand(settings: SceneSettings, rng: np.random.Generator) -> np.ndarray:
-    box = [rng.uniform(0.15, 0.8) * settings.width, -settings.height, 0.06 * settings.width, 1.92 * settings.height]
+    box = [
+        rng.uniform(0.15, 0.8) * settings.width,
+        -0.2 * settings.height,
+        0.06 * settings.width,
+        1.12 * settings.height,
+    ]
     return np.tile(box, (settings.frames, 1))
