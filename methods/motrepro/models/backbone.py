@@ -26,22 +26,22 @@ class Backbone:
         self._layers = settings.layers
         self._colour_frequencies = torch.randn(_COLOUR_CHANNELS, 3, generator=generator) @ _OPPONENT_AXES
         self._colour_phases = 2 * torch.pi * torch.rand(_COLOUR_CHANNELS, generator=generator)
-        network = _tiny(generator) if settings.name == "tiny" else _pretrained(settings.name)
+        network = frozen_network(settings.name, generator)
         self._outputs: list[torch.Tensor] = []
         modules = dict(network.named_modules())
         for layer in settings.layers:
             if layer not in modules:
                 raise InputError(f"the backbone {settings.name} has no layer {layer!r}. Mend backbone.layers.")
             modules[layer].register_forward_hook(lambda _module, _input, output: self._outputs.append(output))
-        self._network = network.eval()
+        self._network = network
 
     @torch.inference_mode()
     def __call__(self, frame: Image.Image) -> dict[str, torch.Tensor]:
         """Maps of shape (1, channels, rows, columns), of the frame padded with grey to a multiple of 32."""
-        pixels = _padded(frame)
+        pixels = padded(frame)
         image = torch.from_numpy(pixels)[None].permute(0, 3, 1, 2) / 255  # channels last in memory: twice as fast
         self._outputs.clear()
-        self._network((image - _MEAN) / _DEVIATION)
+        self._network(normalised(image))
         if [image.shape[-1] // output.shape[-1] for output in self._outputs] != [8, 16, 32]:
             raise InputError(f"backbone.layers {self._layers} must have the strides 8, 16 and 32.")
         return {
@@ -56,9 +56,18 @@ class Backbone:
         return functional.avg_pool2d(waves.permute(0, 3, 1, 2), 2)
 
 
-def _padded(image: Image.Image) -> np.ndarray:
+def normalised(rgb: torch.Tensor) -> torch.Tensor:
+    """From values of 0 to 1 to what networks trained on ImageNet take."""
+    return (rgb - _MEAN.to(rgb.device)) / _DEVIATION.to(rgb.device)
+
+
+def padded(image: Image.Image) -> np.ndarray:
     padding = ((0, -image.height % 32), (0, -image.width % 32), (0, 0))
     return np.pad(np.asarray(image), padding, constant_values=GREY)
+
+
+def frozen_network(name: str, generator: torch.Generator) -> nn.Module:
+    return (_tiny(generator) if name == "tiny" else _pretrained(name)).eval()
 
 
 def _tiny(generator: torch.Generator) -> nn.Module:

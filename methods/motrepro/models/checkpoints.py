@@ -17,7 +17,7 @@ def save_checkpoint(path: Path, network: torch.nn.Module, settings: Settings) ->
 
 def read_checkpoint(path: Path) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
     """The settings and the weights."""
-    checkpoint = torch.load(path, weights_only=True)
+    checkpoint = torch.load(path, map_location="cpu", weights_only=True)
     if checkpoint.get("format") != CHECKPOINT_FORMAT:
         raise InputError(f"{path} has format {checkpoint.get('format')}; this version reads {CHECKPOINT_FORMAT}.")
     return checkpoint["settings"], checkpoint["weights"]

@@ -18,7 +18,7 @@ from motrepro.errors import InputError
 STRIDES = {"colour": 8, "stride8": 8, "stride16": 16, "stride32": 32}
 COARSEST_STRIDE = 128
 # Interpolation blurs too, so a cell is best read from a copy whose stride is this share of the cell's side.
-_STRIDE_PER_CELL = 0.5
+STRIDE_PER_CELL = 0.5
 
 
 def write_maps(folder: Path, frames: Iterable[tuple[dict[str, torch.Tensor], float]], count: int) -> None:
@@ -66,6 +66,13 @@ class VideoMaps:
         if len(frames) and not 1 <= frames.min() <= frames.max() <= len(self._steps[name]):
             raise InputError(f"there are boxes up to frame {frames.max()}, but {len(self._steps[name])} frames.")
         _interpolate(self._cells[name], self._steps[name], self._levels[name], frames - 1, points, sides, out)
+
+    def whole(self, name: str, frame: int) -> np.ndarray:
+        """One frame's map, as (rows, columns, channels)."""
+        _, columns, rows, _ = self._levels[name][0]
+        return (self._cells[name][frame - 1, : rows * columns] * self._steps[name][frame - 1]).reshape(
+            rows, columns, -1
+        )
 
 
 def _input_size(maps: dict[str, torch.Tensor]) -> tuple[int, int]:
@@ -115,7 +122,7 @@ def _interpolate(
     """Bilinear within a copy of the map, and linear between the two copies nearest in scale."""
     for item in range(len(frames)):
         table, step = cells[frames[item]], steps[frames[item]]
-        depth = min(max(math.log2(max(sides[item], 1.0) * _STRIDE_PER_CELL / levels[0, 0]), 0.0), len(levels) - 1.0)
+        depth = min(max(math.log2(max(sides[item], 1.0) * STRIDE_PER_CELL / levels[0, 0]), 0.0), len(levels) - 1.0)
         for level in range(int(depth), math.ceil(depth) + 1):
             stride, columns, rows, start = levels[level, 0], levels[level, 1], levels[level, 2], levels[level, 3]
             weight, per_pixel = 1 - abs(depth - level), 1 / stride

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 import torch
@@ -20,6 +21,14 @@ class View:
     frames: np.ndarray  # (n,)
     xywh: np.ndarray  # (n, 4) after the warp
     warp: np.ndarray | None = None  # (3, 3)
+
+
+class Centres(Protocol):
+    """What a ReID head knows of a batch of boxes."""
+
+    centres: np.ndarray
+
+    def read(self, name: str, points: np.ndarray, sides: float) -> torch.Tensor: ...
 
 
 class Objects:

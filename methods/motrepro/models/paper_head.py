@@ -7,7 +7,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from motrepro.models.objects import Objects, grid
+from motrepro.models.objects import Centres, grid
 
 
 class PaperHead(nn.Module):
@@ -23,7 +23,7 @@ class PaperHead(nn.Module):
         self.fuse = nn.Sequential(_block(3 * narrow, narrow), nn.Conv2d(narrow, dimension, 1))
         self.dimension = dimension
 
-    def forward(self, objects: Objects) -> torch.Tensor:
+    def forward(self, objects: Centres) -> torch.Tensor:
         # Each window's first cell. Two 3×3 convolutions reach two cells to either side.
         first8 = (objects.centres // 8).astype(int) - 2
         first16 = first8 // 2
@@ -41,7 +41,7 @@ def _block(inputs: int, outputs: int) -> nn.Module:
     return nn.Sequential(nn.Conv2d(inputs, outputs, 3, bias=False), nn.BatchNorm2d(outputs), nn.SiLU())
 
 
-def _window(objects: Objects, stride: int, first: np.ndarray, side: int) -> torch.Tensor:
+def _window(objects: Centres, stride: int, first: np.ndarray, side: int) -> torch.Tensor:
     points = stride * (first[:, None] + side / 2 + grid(side, side))
     return objects.read(f"stride{stride}", points, stride).unflatten(1, (side, side)).permute(0, 3, 1, 2)
 

@@ -6,7 +6,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from motrepro.models.objects import Objects, grid
+from motrepro.models.objects import Centres, grid
 from motrepro.models.settings import Branch
 
 
@@ -19,7 +19,7 @@ class SeparableHead(nn.Module):
         self.log_weights = nn.Parameter(torch.zeros(len(branches)))
         self.dimension = sum(one.patterns * one.channels for one in branches)
 
-    def forward(self, objects: Objects) -> torch.Tensor:
+    def forward(self, objects: Centres) -> torch.Tensor:
         weights = functional.normalize(self.log_weights.exp(), dim=0)
         return torch.cat([weight * branch(objects) for weight, branch in zip(weights, self.branches, strict=True)], 1)
 
@@ -34,7 +34,7 @@ class _SeparableConvolution(nn.Module):
         self.patterns = nn.Parameter(nn.init.orthogonal_(torch.empty(branch.patterns, len(self.offsets))))
         self.mix = nn.Parameter(nn.init.orthogonal_(torch.empty(channels, branch.channels)))
 
-    def forward(self, objects: Objects) -> torch.Tensor:
+    def forward(self, objects: Centres) -> torch.Tensor:
         cells = objects.read(self.branch.map, objects.centres[:, None] + self.offsets, self.branch.cell)
         if self.training:
             patterns = self._weighted_sums(self.norm(cells.flatten(0, 1)).view_as(cells))

@@ -9,8 +9,8 @@ import numpy as np
 from motrepro.data.boxes import Boxes
 from motrepro.models.maps import VideoMaps
 from motrepro.models.objects import View
+from motrepro.training.affine import Affine, warp_boxes
 from motrepro.u2mot import schedule, tga
-from motrepro.u2mot.augmentation import Affine, warp_boxes
 from motrepro.u2mot.settings import TrainingSettings
 from motrepro.u2mot.tracklets import Tracklets
 
@@ -20,6 +20,7 @@ _NO_ROWS = slice(0, 0)
 class Labelled(NamedTuple):
     view: View
     ids: np.ndarray
+    classes: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Sampler:
         self._frames = [(video, frame) for video, rows in enumerate(self._rows) for frame in rows]
         self._order_rng, self._gap_rng, self._affine_rng, self._tga_rng = np.random.default_rng(seed).spawn(4)
         self._order = self._shuffled_forever()
-        self.steps_per_epoch = settings.steps_per_epoch or -(-len(self._frames) // settings.batch)
+        self.steps_per_epoch = settings.epoch_steps(len(self._frames))
 
     def batch(self, tracklets: Sequence[Tracklets], epoch: int) -> list[Sample]:
         frames = sorted(next(self._order) for _ in range(self._settings.batch))
@@ -64,13 +65,12 @@ class Sampler:
 
     def _sample(self, video: int, frame: int, tracklets: Tracklets, epoch: int) -> Sample:
         settings, (maps, boxes), rows = self._settings, self._videos[video], self._rows[video]
-        longest = min(schedule.longest_gap(settings, epoch), frame - int(boxes.frames[0]))
-        gap = min(1 + int(self._gap_rng.random() * longest), longest)
+        gap = schedule.draw_gap(settings, settings, epoch, frame - int(boxes.frames[0]), self._gap_rng)
         now, past = rows[frame], rows.get(frame - gap, _NO_ROWS)
 
         query = Affine.random(settings.augmentation, self._affine_rng)
         affines = [query, query.perturbed(self._affine_rng), query.perturbed(self._affine_rng)]
-        if epoch >= settings.epochs - settings.final_epochs:
+        if settings.is_final(epoch):
             affines = [Affine(query.flipped)] * 3
         warps = [affine.matrix(maps.size) for affine in affines]
         guided = settings.augmenter == "tga" and gap > 0
@@ -80,6 +80,7 @@ class Sampler:
 
         def labelled(shown: slice, warp: np.ndarray) -> Labelled:
             xywh, kept = warp_boxes(boxes.xywh[shown] * maps.scale, warp, maps.size)
-            return Labelled(View(maps, boxes.frames[shown][kept], xywh[kept], warp), tracklets.ids[shown][kept])
+            view = View(maps, boxes.frames[shown][kept], xywh[kept], warp)
+            return Labelled(view, tracklets.ids[shown][kept], boxes.classes[shown][kept])
 
         return Sample(video, frame, frame - gap, *map(labelled, (now, past, now), warps))

@@ -1,29 +1,28 @@
-"""What changes in the course of training. Epochs count from 0."""
+"""What changes in the course of U2MOT's training. Epochs count from 0."""
 
-import math
+import numpy as np
 
-from motrepro.u2mot.settings import TrainingSettings
+from motrepro.training.optimisation import ramp
+from motrepro.training.settings import Schedule
+from motrepro.u2mot.settings import MethodSettings
 
-_LOWEST_RATE = 0.05
 
-
-def longest_gap(settings: TrainingSettings, epoch: int) -> int:
+def longest_gap(method: MethodSettings, schedule: Schedule, epoch: int) -> int:
     """T_e, the long-term dependency (LTD): the most frames between a query and its past view."""
-    return settings.longest_gap * epoch**3 // settings.epochs**3 + 1 if settings.long_term else 1
+    return method.longest_gap * epoch**3 // schedule.epochs**3 + 1 if method.long_term else 1
 
 
-def past_weight(settings: TrainingSettings, epoch: int) -> float:
+def draw_gap(method: MethodSettings, schedule: Schedule, epoch: int, behind: int, rng: np.random.Generator) -> int:
+    """τ, for a query with `behind` frames before it. 0 where there are none."""
+    longest = min(longest_gap(method, schedule, epoch), behind)
+    return min(1 + int(rng.random() * longest), longest)
+
+
+def past_weight(schedule: Schedule, epoch: int) -> float:
     """λ, the past view's share of the loss. The augmented view has the rest."""
-    return _ramp(epoch / settings.epochs)
+    return ramp(epoch / schedule.epochs)
 
 
-def rate_factor(settings: TrainingSettings, epochs_done: float) -> float:
-    """One epoch of quadratic warm-up, a cosine decay, and the lowest rate in the final epochs."""
-    if epochs_done <= 1:
-        return epochs_done**2
-    decay_epochs = settings.epochs - settings.final_epochs - 1
-    return 1 - (1 - _LOWEST_RATE) * _ramp((epochs_done - 1) / decay_epochs if decay_epochs else 1)
-
-
-def _ramp(x: float) -> float:
-    return (1 - math.cos(math.pi * min(x, 1))) / 2
+def identity_weight(schedule: Schedule, epoch: int) -> float:
+    """The contrastive loss's weight in joint training. The detection loss has 1 more."""
+    return (1 + ramp(epoch / (0.8 * schedule.epochs))) / 2

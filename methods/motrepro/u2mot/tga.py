@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from motrepro.u2mot.settings import Choice, TrainingSettings
+from motrepro.u2mot.settings import Choice, MethodSettings
 from motrepro.u2mot.tracklets import Tracklets
 
 
@@ -18,7 +18,7 @@ class Draw:
 
 
 def draw_anchor(
-    tracklets: Tracklets, now: slice, past: slice, settings: TrainingSettings, rng: np.random.Generator
+    tracklets: Tracklets, now: slice, past: slice, settings: MethodSettings, rng: np.random.Generator
 ) -> tuple[Draw, Draw] | None:
     """The source box, in the frame `now`, and the target: a box of its tracklet from the frame `past` up to `now`.
 

@@ -32,7 +32,17 @@ class Tracklets:
 
 
 def label(boxes: Boxes, embeddings: np.ndarray, settings: LabellingSettings) -> Tracklets:
-    """Associate, verify, rectify and propagate. `boxes.ids` is not read."""
+    """Each class is labelled apart. `boxes.ids` is not read."""
+    ids, delta, omega = np.zeros(len(boxes), int), np.zeros(len(boxes)), np.zeros(len(boxes))
+    for kind in np.unique(boxes.classes):
+        rows = np.flatnonzero(boxes.classes == kind)
+        first_rows, delta[rows], omega[rows] = _label_class(boxes[rows], embeddings[rows], settings)
+        ids[rows] = rows[first_rows]
+    return Tracklets(ids, delta, omega)
+
+
+def _label_class(boxes: Boxes, embeddings: np.ndarray, settings: LabellingSettings) -> tuple[np.ndarray, ...]:
+    """Associate, verify, rectify and propagate."""
     first = associate(boxes, embeddings, settings)
     previous, delta = first.previous, np.zeros(len(boxes))
     if settings.utl:
@@ -42,7 +52,7 @@ def label(boxes: Boxes, embeddings: np.ndarray, settings: LabellingSettings) -> 
             if (delta[now] > 0).any():
                 _rectify(boxes.xywh, embeddings, previous, now, before, settings)
     ids, omega = _propagate(previous, delta)
-    return Tracklets(ids, delta, omega)
+    return ids, delta, omega
 
 
 def associate(boxes: Boxes, embeddings: np.ndarray, settings: LabellingSettings) -> Associations:

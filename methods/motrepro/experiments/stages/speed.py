@@ -20,7 +20,7 @@ def run(task: Task, out: Path) -> None:
         head = learning.new_head(seed)
         tracklets = refreshed_tracklets(head, learning.videos, settings, learning.labelling)
         sampler = Sampler(learning.videos, settings, seed, renderer.every_view)
-        learner = Learner(head.train(), len(learning.videos), settings)
+        learner = Learner(head.train(), learning.videos, settings)
         if not counts:
             learner.step(sampler.batch(tracklets, epoch), epoch, 0)  # warms up, untimed
         start = time.perf_counter()

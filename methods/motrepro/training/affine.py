@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from motrepro.u2mot.settings import AugmentationSettings
+from motrepro.training.settings import AugmentationSettings
 
 SMALLEST_SIDE = 2  # pixels
 _CORNERS = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])

@@ -1,0 +1,50 @@
+"""Where and how a network runs: its device, its precision and its loader's workers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Generic, TypeVar
+
+import torch
+from torch.utils.data import DataLoader, Dataset
+
+Item = TypeVar("Item")
+_ITEMS_AHEAD = 4  # for each worker
+
+
+@dataclass(frozen=True)
+class Runtime:
+    device: torch.device = torch.device("cpu")  # noqa: RUF009
+    precision: torch.dtype = torch.float32
+    workers: int = 0  # processes that load; their number changes no result
+
+    def mixed_precision(self) -> AbstractContextManager[Any]:
+        return torch.autocast(self.device.type, self.precision, enabled=self.precision != torch.float32)
+
+    def batches(self, load: Callable[[int], Item], keys: Sequence[int], size: int) -> Iterator[list[Item]]:
+        """What `load` gives for each key, in order. Workers load single items, so few are in memory at a time."""
+        loader = DataLoader(
+            _Loaded(load),
+            batch_size=None,
+            sampler=keys,
+            collate_fn=_unchanged,
+            num_workers=self.workers,
+            prefetch_factor=_ITEMS_AHEAD if self.workers else None,
+            pin_memory=self.device.type == "cuda",
+        )
+        items = iter(loader)
+        while batch := list(islice(items, size)):
+            yield batch
+
+
+class _Loaded(Dataset[Item], Generic[Item]):
+    def __init__(self, load: Callable[[int], Item]) -> None:
+        self._load = load
+
+    def __getitem__(self, key: int) -> Item:
+        return self._load(key)
+
+
+def _unchanged(item: Item) -> Item:
+    return item
