@@ -6,6 +6,8 @@ from typing import Self
 import numpy as np
 
 PEDESTRIAN = 1
+SET_ASIDE = -1.0  # the score of a true box that would count, were its class scored
+_EPSILON = np.finfo(float).eps
 
 
 @dataclass(frozen=True)
@@ -15,8 +17,8 @@ class Boxes:
     frames: np.ndarray  # (n,) the video's own frame numbers, from 1
     ids: np.ndarray  # (n,)
     xywh: np.ndarray  # (n, 4) left, top, width, height, in pixels
-    scores: np.ndarray  # (n,) in ground truth, 0 marks a box that is not scored
-    classes: np.ndarray  # (n,) MOTChallenge's numbers
+    scores: np.ndarray  # (n,) in ground truth: 1 if the box is scored, else 0 or SET_ASIDE
+    classes: np.ndarray  # (n,) as benchmarks.CLASSES numbers them
     source_rows: np.ndarray  # (n,) each box's row in the file or array that it came from
 
     def __len__(self) -> int:
@@ -33,8 +35,8 @@ class Boxes:
         return self[self.in_frames(frames)]
 
     def is_scored(self) -> np.ndarray:
-        """Marks the ground truth that a tracker is expected to find."""
-        return (self.scores != 0) & (self.classes == PEDESTRIAN)
+        """Marks the ground truth that a tracker is expected to find, as the box's own class."""
+        return self.scores > 0
 
     def scored(self) -> Self:
         return self[self.is_scored()]
@@ -54,11 +56,22 @@ def pairwise_iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
     Areas come from corners, as in TrackEval, so that an IoU at a threshold rounds to the same side.
     """
+    shared, own, other = _areas(first, second)
+    return shared / np.maximum(own + other - shared, _EPSILON)
+
+
+def pairwise_share(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The share of each of (n, 4) boxes that lies in each of (m, 4), as (n, m)."""
+    shared, own, _ = _areas(first, second)
+    return shared / np.maximum(own, _EPSILON)
+
+
+def _areas(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Of the intersections, of the first boxes and of the second."""
     a_low, a_high = first[:, None, :2], first[:, None, :2] + first[:, None, 2:]
     b_low, b_high = second[:, :2], second[:, :2] + second[:, 2:]
     shared = _area(np.maximum(np.minimum(a_high, b_high) - np.maximum(a_low, b_low), 0))
-    union = _area(a_high - a_low) + _area(b_high - b_low) - shared
-    return shared / np.maximum(union, np.finfo(float).eps)
+    return shared, _area(a_high - a_low), _area(b_high - b_low)
 
 
 def _area(sides: np.ndarray) -> np.ndarray:

@@ -2,13 +2,16 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from motrepro.data.benchmarks import CLASSES, scored_classes, true_scores
 from motrepro.data.boxes import PEDESTRIAN, Boxes
-from motrepro.data.table import LARGEST_EXACT, Table, array_table, read_table
+from motrepro.data.checks import checked_boxes, checked_detections, with_checked_ids
+from motrepro.data.table import Table, array_table, read_table
 from motrepro.data.video import Video
 from motrepro.errors import InputError
 from motrepro.files import read_text
@@ -16,22 +19,7 @@ from motrepro.files import read_text
 Source = str | os.PathLike[str] | ArrayLike
 
 COLUMNS = ("frame", "id", "x", "y", "w", "h")
-CLASSES = {
-    "pedestrian": PEDESTRIAN,
-    "person_on_vehicle": 2,
-    "car": 3,
-    "bicycle": 4,
-    "motorbike": 5,
-    "non_mot_vehicle": 6,
-    "static_person": 7,
-    "distractor": 8,
-    "occluder": 9,
-    "occluder_on_ground": 10,
-    "occluder_full": 11,
-    "reflection": 12,
-    "crowd": 13,
-}
-_OTHER_CLASS = 0  # a label of the user's own: neither scored nor a distractor
+_LAST_CLASS = CLASSES["crowd"]
 _CVAT_SPELLINGS = {
     "person": PEDESTRIAN,
     "non_motorized_vehicle": CLASSES["non_mot_vehicle"],
@@ -50,8 +38,8 @@ _NOT_A_COLUMN = "x2|y2|[xy]_?max|(bb_)?(right|bottom)|c[xy]|[xy]_?cent(er|re)"
 
 def read_ground_truth(source: Source, video: Video) -> Boxes:
     table = _table(source, "ground truth")
-    boxes = _boxes(table, video, _true_classes(table, source, video))
-    _check_ids(table, table.values[:, 1])
+    boxes = with_checked_ids(checked_boxes(table, video, _true_classes(table, source, video)), table)
+    boxes = replace(boxes, scores=true_scores(boxes.scores != 0, boxes.classes, scored_classes(None)))
     if not boxes.is_scored().any():
         raise InputError(
             f"{table.source} has nothing to score: no row is a pedestrian (1 in column 8) that counts "
@@ -62,38 +50,15 @@ def read_ground_truth(source: Source, video: Video) -> Boxes:
 
 def read_tracks(source: Source, video: Video) -> Boxes:
     table = _table(source, "tracks")
-    boxes = _boxes(table, video)
-    ids = table.values[:, 1]
-    if table.values.shape[1] >= 8 and _repeats(boxes.frames, boxes.ids).any():
-        # A multi-class tracker may restart its ids in each class (column 8).
-        classes_and_ids = table.values[:, [7, 1]]
-        if (classes_and_ids % 1 == 0).all() and ids.min() >= 0:
-            ids = np.unique(classes_and_ids, axis=0, return_inverse=True)[1]
-            boxes.ids[:] = ids[boxes.source_rows]
-    _check_ids(table, ids)
-    return boxes
+    # A multi-class tracker may restart its ids in each class (column 8).
+    classes = table.values[:, 7] if table.values.shape[1] >= 8 else None
+    return with_checked_ids(checked_boxes(table, video), table, classes)
 
 
 def read_detections(path: Path, video: Video, score_range: tuple[float, float] | None = None) -> Boxes:
-    """`score_range` gives the detector's scores that stand for 0 and 1; those beyond are clipped."""
     table = read_table(path, (*COLUMNS, "score"))
-    if score_range is not None:
-        low, high = score_range
-        if not low < high:
-            raise InputError(f"the score range {low:g} to {high:g} is empty. Give the lower end first.")
-        table.values[:, 6] = np.clip((table.values[:, 6] - low) / (high - low), 0, 1)
-    return checked_detections(table, video)
-
-
-def checked_detections(table: Table, video: Video) -> Boxes:
-    boxes, scores = _boxes(table, video), table.values[:, 6]
-    table.refuse(
-        (scores < 0) | (scores > 1),
-        f"scores run from {scores.min(initial=np.inf):g} to {scores.max(initial=-np.inf):g}, not within 0-1. Say which "
-        "stand for 0 and 1: with --score-range LOW HIGH, or in a study with the setting "
-        f"data.score_ranges.{video.name}: [LOW, HIGH].",
-    )
-    return boxes
+    check_header(table)
+    return checked_detections(table, video, score_range)
 
 
 def results_text(rows: np.ndarray) -> str:
@@ -104,25 +69,11 @@ def results_text(rows: np.ndarray) -> str:
 
 
 def _table(source: Source, role: str) -> Table:
-    if isinstance(source, str | os.PathLike):
-        return read_table(Path(source), COLUMNS)
-    return array_table(source, role, COLUMNS)
-
-
-def _boxes(table: Table, video: Video, classes: np.ndarray | None = None) -> Boxes:
-    values = table.values
-    _check_header(table)
-    _check_frames(table, video)
-    _check_sizes(table, video)
-    order = np.argsort(values[:, 0], kind="stable")
-    return Boxes(
-        frames=values[order, 0].astype(np.int64),
-        ids=values[order, 1].astype(np.int64),
-        xywh=values[order, 2:6],
-        scores=values[order, 6] if values.shape[1] > 6 else np.ones(len(values)),
-        classes=np.full(len(values), PEDESTRIAN) if classes is None else classes[order],
-        source_rows=order,
-    )
+    if not isinstance(source, str | os.PathLike):
+        return array_table(source, role, COLUMNS)
+    table = read_table(Path(source), COLUMNS)
+    check_header(table)
+    return table
 
 
 def _true_classes(table: Table, source: Source, video: Video) -> np.ndarray | None:
@@ -132,11 +83,11 @@ def _true_classes(table: Table, source: Source, video: Video) -> np.ndarray | No
     column = table.values[:, 7]
     if (column == -1).all() or (table.values.shape[1] >= 10 and (column % 1 != 0).any()):
         return None
-    meanings = np.array(list(CLASSES.values()))
+    meanings = np.arange(1, _LAST_CLASS + 1)
     labels = Path(source).with_name("labels.txt") if isinstance(source, str | os.PathLike) else None
     if labels and labels.exists():  # CVAT's export: line k names class k
         names = ["_".join(line.lower().split()) for line in read_text(labels).splitlines() if line.strip()]
-        meanings = np.array([(CLASSES | _CVAT_SPELLINGS).get(name, _OTHER_CLASS) for name in names])
+        meanings = np.array([(CLASSES | _CVAT_SPELLINGS).get(name, CLASSES["other"]) for name in names])
     table.refuse(
         ~np.isin(column, np.arange(1, len(meanings) + 1)),
         f"column 8 must be a class from 1 to {len(meanings)}, or -1 in every row. Renumber the classes.",
@@ -144,7 +95,7 @@ def _true_classes(table: Table, source: Source, video: Video) -> np.ndarray | No
     return meanings[column.astype(int) - 1]
 
 
-def _check_header(table: Table) -> None:
+def check_header(table: Table) -> None:
     """Columns are read by position, so a header that puts them elsewhere must not pass."""
     if len(table.header) != table.values.shape[1]:
         return
@@ -155,39 +106,3 @@ def _check_header(table: Table) -> None:
                 f"{table.source}: the header calls column {position + 1} {name!r}, not {COLUMNS[position]!r}. "
                 f"Write the columns as {', '.join(COLUMNS)}."
             )
-
-
-def _check_frames(table: Table, video: Video) -> None:
-    table.refuse(~np.isfinite(table.values[:, :7]).all(axis=1), "a value is NaN or infinite. Mend or remove the row.")
-    frames = table.values[:, 0]
-    table.refuse((frames % 1 != 0) | (frames >= LARGEST_EXACT), "the frame must be a whole number below 2^53.")
-    table.refuse(frames < 1, "frames are numbered from 1. If the file counts from 0, add 1 to every frame.")
-    if video.length is not None:
-        table.refuse(frames > video.length, f"{video.name} ends at frame {video.length}. Is this another video's file?")
-
-
-def _check_sizes(table: Table, video: Video) -> None:
-    corner, size = table.values[:, 2:4], table.values[:, 4:6]
-    table.refuse((size < 0).any(axis=1), "a width or height is negative. Boxes are left, top, width, height.")
-    if video.size is not None and len(size) and (size > corner).all():
-        # Every row also reads as two corners. Believe that once many boxes would lie mostly outside the image.
-        outside = (corner + size / 2 > video.size).any(axis=1)
-        if outside.mean() > 0.1:
-            table.refuse(outside, "columns 5 and 6 look like the far corner. Give the width and height there.")
-
-
-def _check_ids(table: Table, ids: np.ndarray) -> None:
-    table.refuse(ids < 0, "the id is negative. Is this a file of detections? `motrepro track` turns those into tracks.")
-    table.refuse((ids % 1 != 0) | (ids >= LARGEST_EXACT), "the id must be a whole number below 2^53.")
-    table.refuse(
-        _repeats(table.values[:, 0], ids),
-        "this id occurs twice in its frame. If a second run was appended to the file, keep one run.",
-    )
-
-
-def _repeats(frames: np.ndarray, ids: np.ndarray) -> np.ndarray:
-    """Marks each row whose frame and id an earlier row has too."""
-    order = np.lexsort((ids, frames))
-    repeated = np.zeros(len(ids), dtype=bool)
-    repeated[order[1:]] = (np.diff(frames[order]) == 0) & (np.diff(ids[order]) == 0)
-    return repeated

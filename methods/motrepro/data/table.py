@@ -1,8 +1,10 @@
 """Rows of numbers, from a text file or an array, that remember where each row came from."""
 
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,14 +24,18 @@ class Table:
     source: str
     line_numbers: list[int] | None = None  # None for an array
     header: tuple[str, ...] = ()
+    describe: Callable[[int], str] | None = None  # a row's place, where the values are no longer the file's own
+
+    def place(self, row: int) -> str:
+        if self.describe:
+            return self.describe(row)
+        found = ", ".join(f"{value:.12g}" for value in self.values[row, :7])
+        return f"row {row} ({found})" if self.line_numbers is None else f"line {self.line_numbers[row]} ({found})"
 
     def refuse(self, bad_rows: np.ndarray | np.bool, problem: str) -> None:
         """Raise for the first row that `bad_rows` marks, if there is one."""
         if bad_rows.any():
-            row = int(bad_rows.argmax())
-            place = f"row {row}" if self.line_numbers is None else f"line {self.line_numbers[row]}"
-            found = ", ".join(f"{value:.12g}" for value in self.values[row, :7])
-            raise InputError(f"{self.source}, {place} ({found}): {problem}")
+            raise InputError(f"{self.source}, {self.place(int(bad_rows.argmax()))}: {problem}")
 
 
 def array_table(array: ArrayLike, source: str, columns: tuple[str, ...]) -> Table:
@@ -46,8 +52,11 @@ def array_table(array: ArrayLike, source: str, columns: tuple[str, ...]) -> Tabl
     return Table(values, source)
 
 
-def read_table(path: Path, columns: tuple[str, ...]) -> Table:
-    """Read delimited numbers. Blank lines, comments and any text above the first row are passed over."""
+def read_table(path: Path, columns: tuple[str, ...], words: tuple[str, Mapping[str, int]] | None = None) -> Table:
+    """Read delimited numbers. Blank lines, comments and any text above the first row are passed over.
+
+    `words` names a column that holds words, in any case, and gives the number for each.
+    """
     numbered = enumerate(read_text(path).split("\n"), 1)
     lines = {
         n: kept for n, line in numbered if (kept := line.replace('"', "").rstrip(_PADDING).lstrip()) and kept[0] != "#"
@@ -65,16 +74,22 @@ def read_table(path: Path, columns: tuple[str, ...]) -> Table:
 
     delimiter = _delimiter(next(iter(lines.values())))
     rows = [line if delimiter in (",", None) else line.replace(",", ".") for line in lines.values()]  # decimal commas
+    worded = {columns.index(words[0]): {word.lower(): n for word, n in words[1].items()}} if words else {}
+    converters: dict[int | str, Callable[[str], int]] = {at: partial(_word, known) for at, known in worded.items()}
     try:
-        values = np.loadtxt(rows, delimiter=delimiter, ndmin=2)
+        values = np.loadtxt(rows, delimiter=delimiter, ndmin=2, converters=converters or None)
     except ValueError as error:
-        raise InputError(f"{path}, {_first_fault(lines, delimiter) or error}") from None
+        raise InputError(f"{path}, {_first_fault(lines, delimiter, worded) or error}") from None
     if values.shape[1] < len(columns):
         raise InputError(f"{path} has {values.shape[1]} columns. Expected at least {', '.join(columns)}.")
     if "id" in columns and LARGEST_EXACT <= values[:, (column := columns.index("id"))].max() < np.inf:
         exact = [Decimal(_fields(row, delimiter)[column]) for row in rows]
         values[:, column] = np.unique(np.array(exact), return_inverse=True)[1]
     return Table(values, str(path), list(lines), header)
+
+
+def _word(known: Mapping[str, int], field: str) -> int:
+    return known[field.strip().lower()]
 
 
 def _delimiter(line: str) -> str | None:
@@ -94,13 +109,17 @@ def _is_data(line: str) -> bool:
     return 2 * sum(bool(_NUMBER.fullmatch(field)) for field in fields) > len(fields)
 
 
-def _first_fault(lines: dict[int, str], delimiter: str | None) -> str | None:
+def _first_fault(lines: dict[int, str], delimiter: str | None, worded: Mapping[int, Mapping[str, int]]) -> str | None:
     width = len(_fields(next(iter(lines.values())), delimiter))
     for number, line in lines.items():
         fields = _fields(line, delimiter)
         if len(fields) != width:
             return f"line {number}: {len(fields)} columns, where the first row has {width}. Mend or remove the line."
         for column, field in enumerate(fields, 1):
-            if not _NUMBER.fullmatch(field):
-                return f"line {number}, column {column}: {field!r} is not a number. Mend or remove the line."
+            if known := worded.get(column - 1):
+                if field.lower() not in known:
+                    return f"line {number}, column {column}: {field!r} is none of {', '.join(known)}. Rename it."
+            elif not _NUMBER.fullmatch(field):
+                hint = " If the file is KITTI's, add --benchmark KITTI." * (column == 3 and width >= 17)
+                return f"line {number}, column {column}: {field!r} is not a number. Mend or remove the line.{hint}"
     return None

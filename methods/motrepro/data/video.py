@@ -1,17 +1,23 @@
-"""Videos in MOTChallenge's folder layout: seqinfo.ini, img1/, gt/gt.txt and det/det.txt, each optional."""
+"""Videos on disk. MOTChallenge's have a folder with seqinfo.ini, img1/, gt/gt.txt and det/det.txt, each optional.
+
+The other benchmarks' videos are known by their frames' folder: see layouts.py.
+"""
 
 import configparser
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from motrepro.data.benchmarks import BENCHMARKS, MULTI_CLASS
+from motrepro.data.layouts import USUAL_SETS, benchmark_of_file, layout_of
 from motrepro.errors import InputError
 from motrepro.files import read_text
 
-BENCHMARKS = ("MOT15", "MOT16", "MOT17", "MOT20", "DanceTrack")
-_IMAGE_ENDINGS = (".jpg", ".jpeg", ".png")
-_MOT17_COPY = re.compile(r"(MOT17-\d\d)-(DPM|FRCNN|SDP)")
+MOT17_DETECTORS = ("DPM", "FRCNN", "SDP")
+_MOT17_COPY = re.compile(rf"(MOT17-\d\d)-({'|'.join(MOT17_DETECTORS)})")
+_FRAME = re.compile(r"(\d+)\.(jpe?g|png)", re.IGNORECASE | re.ASCII)
+_BDD100K_FRAME = re.compile(rf"[^.].*-{_FRAME.pattern}", _FRAME.flags)
 
 
 @dataclass(frozen=True)
@@ -25,22 +31,31 @@ class Video:
     frame_rate: float | None = None
     size: tuple[int, int] | None = None  # width, height
     frames_folder: str = "img1"
+    labels: Path | None = None  # this and the next, where they are not in MOTChallenge's places
+    detections: Path | None = None
 
     @property
     def ground_truth_path(self) -> Path:
-        return self.folder / "gt" / "gt.txt"
+        return self.labels or self.folder / "gt" / "gt.txt"
 
     @property
     def detections_path(self) -> Path:
-        return self.folder / "det" / "det.txt"
+        return self.detections or self.folder / "det" / "det.txt"
+
+    def numbered_frames(self) -> dict[int, Path]:
+        """The images that are there, by the number in their names."""
+        pattern = _BDD100K_FRAME if self.benchmark == "BDD100K" else _FRAME
+        paths = (self.folder / self.frames_folder).glob("*")
+        return {int(match[1]): path for path in paths if (match := pattern.fullmatch(path.name))}
 
     def frame_paths(self) -> list[Path]:
         """The image of every frame, in order."""
-        folder = self.folder / self.frames_folder
-        found = {int(path.stem): path for path in folder.glob("[0-9]*") if _is_frame(path)}
+        folder, found = self.folder / self.frames_folder, self.numbered_frames()
         if not found:
-            raise InputError(f"{folder} holds no frames. Expected 000001.jpg, 000002.jpg and so on.")
-        numbers = range(1, (self.length or max(found)) + 1)
+            example = {"KITTI": "000000.png", "BDD100K": f"{self.name}-0000001.jpg"}.get(self.benchmark or "")
+            raise InputError(f"{folder} holds no frames. Expected {example or '000001.jpg, 000002.jpg'} and so on.")
+        first = {"KITTI": 0, "BDD100K": min(found)}.get(self.benchmark or "", 1)
+        numbers = range(first, first + self.length if self.length else max(found) + 1)
         for number in numbers:
             if number not in found:
                 raise InputError(f"{folder} lacks frame {number} of {len(numbers)}. Unpack the video again.")
@@ -48,11 +63,16 @@ class Video:
 
 
 def open_video(folder: Path) -> Video:
+    """Reads seqinfo.ini, and no other file."""
     name = folder.absolute().name
-    benchmark = benchmark_named(name) or benchmark_named(folder.absolute().parent.parent.name)
+    if layout := layout_of(folder.absolute().parent):
+        labels, detections = layout.labels_of(name), layout.detections / f"{name}{layout.ending}"
+        video = Video(name, folder, layout.benchmark, None, layout.frame_rate, None, ".", labels, detections)
+    else:
+        video = Video(name, folder, benchmark_named(name) or benchmark_named(folder.absolute().parent.parent.name))
     path = folder / "seqinfo.ini"
     if not path.exists():
-        return Video(name, folder, benchmark)
+        return video
     try:
         parser = configparser.ConfigParser(interpolation=None)
         parser.read_string(read_text(path))
@@ -62,24 +82,62 @@ def open_video(folder: Path) -> Video:
     except (configparser.Error, KeyError, ValueError) as error:
         raise InputError(f"{path}: expected a [Sequence] section of numbers ({error}). Mend or remove it.") from None
     size = (width, height) if width and height else None
-    return Video(name, folder, benchmark, length, rate, size, info.get("imDir", "img1"))
+    frames_folder = info.get("imDir", video.frames_folder)
+    return replace(video, length=length, frame_rate=rate or video.frame_rate, size=size, frames_folder=frames_folder)
 
 
 def video_of_file(path: Path) -> Video:
-    """The video that a lone gt.txt, det.txt or NAME.txt belongs to."""
+    """The video that a lone gt.txt, det.txt or NAME.txt in MOTChallenge's format belongs to."""
     if path.absolute().parent.name in ("gt", "det"):
         return open_video(path.absolute().parent.parent)
     return Video(path.stem, path.parent, benchmark_named(path.stem))
 
 
+def videos_of_files(paths: list[Path], benchmark: str | None = None) -> list[tuple[Video, Path]]:
+    """The videos that loose files of labels or detections are about, each with its file."""
+    pairs = []
+    for path in paths:
+        own = benchmark or benchmark_of_file(path)
+        if own not in MULTI_CLASS:
+            pairs.append((video_of_file(path), path))
+            continue
+        names = _names_in(path) if own == "BDD100K" and len(paths) == 1 else [path.stem]
+        pairs += [(Video(name, path.parent / name, own, labels=path), path) for name in names]
+    return pairs
+
+
+def videos_in(folder: Path) -> dict[str, Path]:
+    """Each video of a set such as BDD100K/images/track/val, with what `open_video` takes. Frames or labels will do."""
+    inside = [path for path in folder.glob("[!.]*") if path.is_dir()]
+    if layout := layout_of(folder):
+        names = [path.name for path in inside] + [path.stem for path in layout.labels.glob(f"[!.]*{layout.ending}")]
+        if not names and layout.file_for_all.is_file():
+            names = _names_in(layout.file_for_all)
+    else:
+        names = [path.name for path in inside if _is_video(path)]
+    return {name: folder / name for name in sorted(names)}
+
+
 def find_videos(root: Path) -> list[Video]:
-    """The videos in `root`, which is one video's folder, a folder of them, or a benchmark's folder with train/."""
+    """The videos in `root`, which is one video's folder, a folder of them, or a benchmark's folder."""
     if not root.is_dir():
         raise InputError(f"{root} is not a folder.")
-    for folders in ([root], sorted(root.glob("[!.]*")), sorted(root.glob("train/[!.]*"))):
-        if videos := [open_video(folder) for folder in folders if _is_video(folder)]:
-            return videos
-    raise InputError(f"{root} holds no videos. Expected folders with gt/gt.txt, det/det.txt or seqinfo.ini.")
+    if videos := laid_out_videos(root):
+        return videos
+    raise InputError(
+        f"{root} holds no videos. Expected folders with gt/gt.txt, det/det.txt or seqinfo.ini, "
+        "or the folder of KITTI, BDD100K or a VisDrone set."
+    )
+
+
+def laid_out_videos(root: Path) -> list[Video]:
+    """`find_videos`, but empty if there are none."""
+    if _is_video(root) or layout_of(root.absolute().parent):
+        return [open_video(root)]
+    for folder in (root, root / "train", *(root / name for name in USUAL_SETS if layout_of(root / name))):
+        if found := videos_in(folder):
+            return [open_video(path) for path in found.values()]
+    return []
 
 
 def base_name(name: str) -> str:
@@ -113,17 +171,20 @@ def files_for(videos: Iterable[Video], folder: Path, ending: str) -> list[tuple[
 
 
 def benchmark_named(name: str) -> str | None:
-    """
-    >>> [benchmark_named(name) for name in ("MOT20-01", "dancetrack0004", "2DMOT2015", "car park")]
+    """Of the benchmarks in MOTChallenge's format. MOT15 has videos with KITTI in their names.
+
+    >>> [benchmark_named(name) for name in ("MOT20-01", "dancetrack0004", "2DMOT2015", "KITTI-17")]
     ['MOT20', 'DanceTrack', 'MOT15', None]
     """
     plain = name.lower().replace("2dmot2015", "mot15")
-    return next((benchmark for benchmark in BENCHMARKS if plain.startswith(benchmark.lower())), None)
+    return next((one for one in BENCHMARKS if one not in MULTI_CLASS and plain.startswith(one.lower())), None)
 
 
 def _is_video(folder: Path) -> bool:
     return any((folder / part).exists() for part in ("seqinfo.ini", "gt/gt.txt", "det/det.txt", "img1"))
 
 
-def _is_frame(path: Path) -> bool:
-    return path.suffix.lower() in _IMAGE_ENDINGS and path.stem.isdigit()
+def _names_in(path: Path) -> list[str]:
+    from motrepro.data.scalabel import read_clips  # its schema takes time to build
+
+    return [name or path.stem for name in read_clips(path) or [None]]

@@ -1,17 +1,16 @@
-"""Each benchmark's rules on which boxes count, applied as TrackEval's MOTChallenge reader applies them."""
+"""Each benchmark's rules on which boxes count, applied as TrackEval's readers apply them."""
 
 from typing import Any
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from motrepro.data.boxes import Boxes, pairwise_iou
-from motrepro.data.mot import CLASSES
+from motrepro.data.benchmarks import CLASSES, IGNORE_REGION, MULTI_CLASS, class_number, is_distractor, rules_of
+from motrepro.data.boxes import Boxes, pairwise_iou, pairwise_share
 from motrepro.errors import InputError
 
-# A track on one of these is neither right nor wrong.
-_DISTRACTORS = [CLASSES[name] for name in ("person_on_vehicle", "static_person", "distractor", "reflection")]
 _MOT20_DISTRACTOR = CLASSES["non_mot_vehicle"]
+_MOSTLY = 0.5 + np.finfo(float).eps
 _MATCH_IOU = 0.5 - np.finfo(float).eps
 _NO_ROWS = slice(0, 0)
 
@@ -26,19 +25,42 @@ def true_identities(truth: Boxes, boxes: Boxes) -> np.ndarray:
     return ids
 
 
-def sequence_data(truth: Boxes, tracks: Boxes, benchmark: str | None) -> dict[str, Any]:
-    """One video as TrackEval's metrics take it. Frames with no box change no metric, and are left out."""
-    is_distractor, is_scored = _distractors(truth, benchmark), truth.is_scored()
+def check_scorable(benchmark: str | None) -> None:
+    if benchmark == "VisDrone":
+        raise InputError(
+            "VisDrone cannot be scored here: its official toolkit's rules are not TrackEval's, so the scores would not "
+            "compare with published ones. Give the files that `motrepro track` writes to VisDrone's MOT toolkit."
+        )
+
+
+def sequence_data(truth: Boxes, tracks: Boxes, benchmark: str | None, name: str = "pedestrian") -> dict[str, Any]:
+    """One class of one video as TrackEval's metrics take it. `tracks` are that class's.
+
+    Frames with no box change no metric, and are left out.
+    """
+    check_scorable(benchmark)
+    _check_benchmark_is_known(truth, benchmark)
+    forgivable = _forgivable(truth, tracks, benchmark)
+    distracts, is_scored = is_distractor(truth, benchmark, [name]), truth.is_scored()
+    is_scored &= truth.classes == class_number(name)
+    if benchmark in MULTI_CLASS:  # MOTChallenge pairs tracks with boxes of every class
+        rivals = distracts | is_scored
+        truth, distracts, is_scored = truth[rivals], distracts[rivals], is_scored[rivals]
+
     counts = np.ones(len(tracks), dtype=bool)
     true_rows, track_rows = truth.by_frame(), tracks.by_frame()
-    frames = [(true_rows.get(n, _NO_ROWS), track_rows.get(n, _NO_ROWS)) for n in sorted(true_rows | track_rows)]
+    numbers = sorted(true_rows | track_rows)
+    frames = [(true_rows.get(n, _NO_ROWS), track_rows.get(n, _NO_ROWS)) for n in numbers]
+    in_doubt = {*truth.frames[distracts].tolist(), *tracks.frames[forgivable].tolist()}
     similarities = []
-    for true, tracked in frames:
+    for number, (true, tracked) in zip(numbers, frames, strict=True):
         ious = pairwise_iou(truth.xywh[true], tracks.xywh[tracked])
-        if (ious[is_distractor[true]] >= _MATCH_IOU).any():
+        if number in in_doubt:
             rows, columns = _paired_by_overlap(ious)
-            counts[tracked][columns[is_distractor[true][rows]]] = False
-        similarities.append(ious[is_scored[true]][:, counts[tracked]])
+            counts[tracked] = ~forgivable[tracked]
+            counts[tracked][columns] = ~distracts[true][rows]
+            ious = ious[:, counts[tracked]]
+        similarities.append(ious[is_scored[true]])
 
     true_ids, track_ids = np.unique(truth.ids[is_scored]), np.unique(tracks.ids[counts])
     true_indices, track_indices = np.searchsorted(true_ids, truth.ids), np.searchsorted(track_ids, tracks.ids)
@@ -54,13 +76,22 @@ def sequence_data(truth: Boxes, tracks: Boxes, benchmark: str | None) -> dict[st
     }
 
 
-def _distractors(truth: Boxes, benchmark: str | None) -> np.ndarray:
+def _forgivable(truth: Boxes, tracks: Boxes, benchmark: str | None) -> np.ndarray:
+    """Marks the tracks that are not false if paired with nothing: those too small, or mostly in an ignore region."""
+    forgivable = tracks.xywh[:, 3] <= rules_of(benchmark).least_height
+    regions, track_rows = truth[truth.classes == IGNORE_REGION], tracks.by_frame()
+    for frame, own in regions.by_frame().items():
+        if tracked := track_rows.get(frame):
+            forgivable[tracked] |= (pairwise_share(tracks.xywh[tracked], regions.xywh[own]) > _MOSTLY).any(axis=1)
+    return forgivable
+
+
+def _check_benchmark_is_known(truth: Boxes, benchmark: str | None) -> None:
     if benchmark is None and (truth.classes == _MOT20_DISTRACTOR).any():
         raise InputError(
             f"the ground truth has class {_MOT20_DISTRACTOR}, which MOT20 forgives a tracker and MOT17 does not, and "
             "its name does not say which it is. Name the benchmark (--benchmark MOT17 or MOT20)."
         )
-    return np.isin(truth.classes, [*_DISTRACTORS, _MOT20_DISTRACTOR] if benchmark == "MOT20" else _DISTRACTORS)
 
 
 def _paired_by_overlap(ious: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -4,9 +4,20 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from motrepro.tracking.tracker import DETECTION
+from motrepro.data.boxes import Boxes
+from motrepro.tracking.tracker import DETECTION, FRAME
 
 _ID, _SCORE = 1, 6
+
+
+def classified_tracks(rows: np.ndarray, detections: Boxes) -> Boxes:
+    """A tracker's rows as boxes, each with its track's voted class. `detections` are what the tracker was given."""
+    classes = np.zeros(detections.source_rows.max(initial=-1) + 1, dtype=int)
+    classes[detections.source_rows] = detections.classes
+    frames, ids = rows[:, [FRAME, _ID]].astype(np.int64).T
+    present = np.unique(detections.classes)
+    voted = np.repeat(present, len(rows)) if len(present) == 1 else voted_classes(rows, classes)
+    return Boxes(frames, ids, rows[:, 2:6], rows[:, _SCORE], voted, np.arange(len(rows)))
 
 
 def voted_classes(rows: np.ndarray, classes: np.ndarray) -> np.ndarray:

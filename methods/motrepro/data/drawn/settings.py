@@ -1,6 +1,7 @@
 """What a drawn video is drawn from."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
@@ -17,3 +18,8 @@ class SceneSettings(Settings):
     vehicles: NonNegativeInt = 1
     pillars: NonNegativeInt = 2
     camera_motion: NonNegativeFloat = 0  # the reach of the camera's pan, as a share of the width
+    layout: Literal["MOT17", "BDD100K"] = "MOT17"  # with BDD100K's, vehicles are scored and detected too
+
+    def frames_folder(self, folder: Path) -> Path:
+        """What `open_video` takes, for the video that is drawn into `folder`."""
+        return folder / "images" / "track" / "val" / "drawn" if self.layout == "BDD100K" else folder

@@ -1,15 +1,18 @@
-"""Write a drawn video in MOT17's layout, with the detections that an imperfect detector would give."""
+"""Write a drawn video in MOT17's or BDD100K's layout, with the detections that an imperfect detector would give."""
 
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from motrepro.data.boxes import centres
+from motrepro.data import bdd100k
+from motrepro.data.benchmarks import CLASSES, of_classes, scored_classes
+from motrepro.data.boxes import PEDESTRIAN, Boxes, centres
 from motrepro.data.drawn.painter import paint
 from motrepro.data.drawn.scene import WALKER_ASPECT, compose
 from motrepro.data.drawn.settings import SceneSettings
-from motrepro.data.mot import CLASSES
+from motrepro.data.video import Video, open_video
+from motrepro.files import write_text
 
 _CLASS_OF = {"walker": CLASSES["pedestrian"], "vehicle": CLASSES["car"], "pillar": CLASSES["occluder_full"]}
 _FALSE_ALARMS_A_FRAME = 0.4
@@ -20,32 +23,50 @@ def draw_video(settings: SceneSettings, folder: Path) -> None:
     scene = compose(settings, scene_rng)
     classes = np.array([_CLASS_OF[actor.kind] for actor in scene.actors])
     size = (settings.width, settings.height)
-    for part in ("img1", "gt", "det"):
-        (folder / part).mkdir(parents=True)
+    is_scored = of_classes(classes, scored_classes(settings.layout))
+    video, is_mot = open_video(settings.frames_folder(folder)), settings.layout == "MOT17"
+    images = video.folder / video.frames_folder
+    images.mkdir(parents=True)
 
     truth: list[list[Any]] = []
     detections = []
     for index, (image, visibility) in enumerate(paint(scene, settings, paint_rng)):
         frame = index + 1
-        image.save(folder / "img1" / f"{frame:06d}.jpg", quality=85)
+        image.save(images / (f"{frame:06d}.jpg" if is_mot else bdd100k.image_name(video.name, index)), quality=85)
         boxes = np.array([actor.xywh[index] for actor in scene.actors]) - [*scene.camera[index], 0, 0]
         present = ((centres(boxes) >= 0) & (centres(boxes) < size)).all(axis=1)
-        is_walker = classes == CLASSES["pedestrian"]
         # As in MOT17, a hidden walker keeps a box.
-        truth += [[frame, i + 1, *boxes[i], is_walker[i], classes[i], visibility[i]] for i in np.flatnonzero(present)]
-        found = _detect(boxes[present & is_walker], visibility[present & is_walker], size, detector_rng)
+        truth += [[frame, i + 1, *boxes[i], is_scored[i], classes[i], visibility[i]] for i in np.flatnonzero(present)]
+        sought = present & is_scored
+        found = _detect(boxes[sought], classes[sought], visibility[sought], size, detector_rng)
         detections += [[frame, -1, *row] for row in found]
 
-    np.savetxt(folder / "gt" / "gt.txt", np.reshape(truth, (-1, 9)), "%d,%d,%.1f,%.1f,%.1f,%.1f,%d,%d,%.2f")
-    np.savetxt(folder / "det" / "det.txt", np.reshape(detections, (-1, 7)), "%d,%d,%.1f,%.1f,%.1f,%.1f,%.3f")
-    (folder / "seqinfo.ini").write_text(
-        f"[Sequence]\nimDir=img1\nframeRate={settings.frame_rate}\nseqLength={settings.frames}\n"
+    (_write_mot if is_mot else _write_bdd100k)(video, np.reshape(truth, (-1, 9)), np.reshape(detections, (-1, 8)))
+    (video.folder / "seqinfo.ini").write_text(
+        f"[Sequence]\nimDir={video.frames_folder}\nframeRate={settings.frame_rate}\nseqLength={settings.frames}\n"
         f"imWidth={settings.width}\nimHeight={settings.height}\nimExt=.jpg\n"
     )
 
 
-def _detect(boxes: np.ndarray, visibility: np.ndarray, size: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
-    """Rows of x, y, w, h, score. The more of a walker is hidden, the looser its box and the lower its score."""
+def _write_mot(video: Video, truth: np.ndarray, detections: np.ndarray) -> None:
+    for path in (video.ground_truth_path, video.detections_path):
+        path.parent.mkdir()
+    np.savetxt(video.ground_truth_path, truth, "%d,%d,%.1f,%.1f,%.1f,%.1f,%d,%d,%.2f")
+    np.savetxt(video.detections_path, detections[:, :7], "%d,%d,%.1f,%.1f,%.1f,%.1f,%.3f")
+
+
+def _write_bdd100k(video: Video, truth: np.ndarray, detections: np.ndarray) -> None:
+    every_frame = range(1, len(video.frame_paths()) + 1)
+    for path, rows in ((video.ground_truth_path, truth[truth[:, 6] != 0]), (video.detections_path, detections)):
+        frames, ids, classes = rows[:, [0, 1, 7]].astype(int).T
+        boxes = Boxes(frames, ids, rows[:, 2:6], rows[:, 6], classes, np.arange(len(rows)))
+        write_text(path, bdd100k.results_text(video, boxes, every_frame))
+
+
+def _detect(
+    boxes: np.ndarray, classes: np.ndarray, visibility: np.ndarray, size: tuple[int, int], rng: np.random.Generator
+) -> np.ndarray:
+    """Rows of x, y, w, h, score, class. The more of an object is hidden, the looser its box and the lower its score."""
     looseness = (0.03 + 0.05 * (1 - visibility))[:, None]
     noisy = boxes + looseness * np.tile(boxes[:, 2:], 2) * rng.normal(size=boxes.shape)
     scores = np.clip(0.4 + 0.6 * visibility + rng.normal(0, 0.06, len(boxes)), 0.01, 0.99)
@@ -55,4 +76,5 @@ def _detect(boxes: np.ndarray, visibility: np.ndarray, size: tuple[int, int], rn
     heights = size[1] * rng.uniform(0.15, 0.35, count)
     corners = rng.uniform(0, 0.8, (count, 2)) * size
     false_alarms = np.column_stack([corners, WALKER_ASPECT * heights, heights, rng.uniform(0.1, 0.72, count)])
-    return np.concatenate([np.column_stack([noisy, scores])[seen], false_alarms])
+    false_alarms = np.column_stack([false_alarms, np.full(count, PEDESTRIAN)])
+    return np.concatenate([np.column_stack([noisy, scores, classes])[seen], false_alarms])

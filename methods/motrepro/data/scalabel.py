@@ -1,0 +1,121 @@
+"""Scalabel's JSON, in which BDD100K keeps labels and results: a list of frames, of one video or of many."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Literal, NotRequired
+
+import numpy as np
+from pydantic import AliasChoices, Field, TypeAdapter
+from typing_extensions import TypedDict  # pydantic refuses typing's before Python 3.12
+
+from motrepro.data.benchmarks import CLASSES, IGNORE_REGION, scored_classes
+from motrepro.data.documents import parsed
+from motrepro.data.table import Table
+from motrepro.errors import InputError
+from motrepro.files import read_text
+
+CATEGORIES = {name: CLASSES[name] for name in scored_classes("BDD100K")}
+_WITH_REGIONS = CATEGORIES | dict.fromkeys(("other person", "other vehicle", "trailer"), IGNORE_REGION)
+_EXPECTED = "BDD100K's list of frames, each with videoName, frameIndex and labels that have id, category and box2d"
+_WHOLE_NUMBER = re.compile(r"-?\d{1,15}", re.ASCII)
+
+
+class _Box(TypedDict):
+    x1: float
+    y1: float
+    x2: float
+    y2: float
+
+
+class _Attributes(TypedDict, total=False):
+    crowd: Annotated[bool, Field(validation_alias=AliasChoices("crowd", "Crowd"))]
+
+
+class _Label(TypedDict):
+    id: NotRequired[int | str | None]
+    category: Literal[tuple(_WITH_REGIONS)]  # type: ignore[valid-type]
+    box2d: _Box
+    score: NotRequired[float | None]
+    attributes: NotRequired[_Attributes | None]
+
+
+class _Frame(TypedDict):
+    video: NotRequired[Annotated[str | None, Field(validation_alias=AliasChoices("videoName", "video_name"))]]
+    index: Annotated[int, Field(validation_alias=AliasChoices("frameIndex", "index"), ge=0, lt=10**9)]
+    labels: NotRequired[list[_Label] | None]
+
+
+class _Dataset(TypedDict):
+    frames: list[_Frame]
+
+
+_FRAMES, _DATASET = TypeAdapter(list[_Frame]), TypeAdapter(_Dataset)
+
+
+@dataclass(frozen=True)
+class Clip:
+    """What a file says of one video."""
+
+    indices: list[int]  # of the frames that it lists, in order
+    table: Table  # frame index, id, x1, y1, x2, y2, score, class, whether a crowd
+
+
+def read_clips(path: Path) -> dict[str | None, Clip]:
+    """By the video's name, or under None where the frames give none."""
+    status = path.stat() if path.exists() else None
+    return _read_clips(path.absolute(), status and (status.st_mtime_ns, status.st_size))
+
+
+@lru_cache(maxsize=2)  # the labels and the results: either may hold all videos, and is then asked for each
+def _read_clips(path: Path, version: object) -> dict[str | None, Clip]:
+    text = read_text(path)
+    if text.lstrip().startswith("{"):
+        frames = parsed(text, _DATASET, path, _EXPECTED)["frames"]
+    else:
+        frames = parsed(text if text.strip() else "[]", _FRAMES, path, _EXPECTED)
+    videos: dict[str | None, list[_Frame]] = {}
+    for frame in frames:
+        videos.setdefault(frame.get("video"), []).append(frame)
+    return {name: _clip(own, f"{path}, {name}" if len(videos) > 1 else str(path)) for name, own in videos.items()}
+
+
+def _clip(frames: list[_Frame], source: str) -> Clip:
+    indices, times = np.unique([frame["index"] for frame in frames], return_counts=True)
+    if times.max() > 1:
+        raise InputError(
+            f"{source} lists frameIndex {indices[times.argmax()]} twice. Keep one run, and name each frame's video."
+        )
+    labels = [(frame["index"], label) for frame in frames for label in frame.get("labels") or ()]
+    numbers = _id_numbers({label.get("id") for _, label in labels})
+    rows = [
+        (
+            index,
+            numbers[label.get("id")],
+            (box := label["box2d"])["x1"],
+            box["y1"],
+            box["x2"],
+            box["y2"],
+            1 if (score := label.get("score")) is None else score,
+            _WITH_REGIONS[label["category"]],
+            (label.get("attributes") or {}).get("crowd", False),
+        )
+        for index, label in labels
+    ]
+    values = np.array(rows, dtype=float).reshape(-1, 9)
+
+    def describe(row: int) -> str:
+        return f"frameIndex {values[row, 0]:.0f}, label {(values[: row + 1, 0] == values[row, 0]).sum()}"
+
+    return Clip(indices.tolist(), Table(values, source, describe=describe))
+
+
+def _id_numbers(ids: set[int | str | None]) -> dict[int | str | None, int]:
+    """Ids that are all numbers keep their values. Others are numbered in order. A missing one is -1."""
+    texts = {one: str(one) for one in ids if one is not None}
+    if all(_WHOLE_NUMBER.fullmatch(text) for text in texts.values()):
+        numbers = {text: int(text) for text in texts.values()}
+    else:
+        numbers = {text: number for number, text in enumerate(sorted(set(texts.values())))}
+    return {None: -1, **{one: numbers[text] for one, text in texts.items()}}
