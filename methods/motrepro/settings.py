@@ -24,6 +24,10 @@ class Settings(BaseModel):
                     raise unknown("setting", name, cls.model_fields)
         return values
 
+    def plain(self) -> dict[str, Any]:
+        """As JSON holds them."""
+        return self.model_dump(mode="json")
+
     @classmethod
     def parse(cls, values: object, source: str) -> Self:
         """Validate `values`. An error names `source` and the path to the first bad value."""

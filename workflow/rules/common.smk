@@ -16,8 +16,9 @@ ENVIRONMENT = str(WORKFLOW.parent / "environment.yml")
 RUN_JOB = (
     "OMP_NUM_THREADS=1 MKL_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 "
     "MALLOC_MMAP_THRESHOLD_=1000000000 MALLOC_TRIM_THRESHOLD_=1000000000 "
-    "python -m motrepro.experiments {params.task:q} 2>&1 | tee {log:q}"
+    "python -m motrepro.experiments {params.task:q} {threads} 2>&1 | tee {log:q}"
 )
+GPU_JOB_CORES = 12  # one feeds the GPU, and the others decode frames
 
 # Jobs use Snakemake's own Python, also when its environment is not activated.
 os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")]))
@@ -59,8 +60,20 @@ def job_of_stage(stage):
     return lambda wildcards: targets.job(stage, wildcards)
 
 
+def download_mark(data_set):
+    return targets.work / "downloads" / data_set
+
+
 def job_of_target(target):
+    if target.undownloaded:  # the mark may be of a download that has since been deleted
+        download_mark(target.undownloaded).unlink(missing_ok=True)
+
     def job(wildcards):
+        fetched = set()
+        while target.undownloaded not in {None, *fetched}:
+            checkpoints.download.get(data_set=target.undownloaded)
+            fetched.add(target.undownloaded)
+            targets.plan_again(target)
         with without_traceback():
             return target.job
 
@@ -72,8 +85,16 @@ def prerequisites(job):
     return lambda wildcards: job(wildcards).prerequisites()
 
 
-def argument(job):
-    return lambda wildcards: job(wildcards).argument()
+def task_file(job):
+    return lambda wildcards: job(wildcards).task_file()
+
+
+def gpus(job):
+    return lambda wildcards: job(wildcards).gpus
+
+
+def cores(job):
+    return lambda wildcards: GPU_JOB_CORES if job(wildcards).gpus else 1
 
 
 wildcard_constraints:

@@ -1,14 +1,17 @@
 # A rule for each module of motrepro.experiments.stages. motrepro.experiments.plan says what each job needs.
 # Long chains go first, so that no core waits for them at the end.
-PRIORITIES = {"draw": 5, "features": 4, "gan": 3, "train_with_gan": 2, "train": 1}
+PRIORITIES = {"draw": 6, "features": 5, "gan": 4, "detector": 3, "joint": 2, "train_with_gan": 2, "train": 1}
+MEASURES = ["detect", "embed", "track", "score", "submit", "probe", "associations", "warp"]
+TIMED = ["speed", "joint_speed", "tracking_speed"]  # these hold every core, so that nothing runs beside them
 
-for stage in [*PRIORITIES, "embed", "track", "score", "probe", "associations", "warp", "speed"]:
+for stage in [*PRIORITIES, *MEASURES, *TIMED]:
+    job = job_of_stage(stage)
 
     rule:
         name:
             stage
         input:
-            prerequisites(job_of_stage(stage)),
+            prerequisites(job),
         output:
             record(stage),
         log:
@@ -16,9 +19,10 @@ for stage in [*PRIORITIES, "embed", "track", "score", "probe", "associations", "
         priority: PRIORITIES.get(stage, 0)
         conda:
             ENVIRONMENT
-        # A timed job holds every core, so that nothing runs beside it.
-        threads: (workflow.cores or 1) if stage == "speed" else 1
+        threads: (workflow.cores or 1) if stage in TIMED else cores(job)
+        resources:
+            gpu=gpus(job),
         params:
-            task=argument(job_of_stage(stage)),
+            task=task_file(job),
         shell:
             RUN_JOB

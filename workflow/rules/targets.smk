@@ -1,20 +1,25 @@
 # A rule for each file in workflow/tables/ and workflow/figures/.
 for name, target in (targets.tables | targets.figures).items():
+    job = job_of_target(target)
 
     rule:
         name:
             name
         input:
-            prerequisites(job_of_target(target)),
+            prerequisites(job),
         output:
             results=target.outputs,
             record=target.records,
         log:
             str(targets.work / "logs" / f"{name}.log"),
+        localrule: name in targets.tables
         conda:
             ENVIRONMENT
+        threads: cores(job)
+        resources:
+            gpu=gpus(job),
         params:
-            task=argument(job_of_target(target)),
+            task=task_file(job),
         shell:
             RUN_JOB
 

@@ -6,6 +6,22 @@ settings:
       MOT17-04: MOT17/train/MOT17-04-FRCNN
       MOT17-05: MOT17/train/MOT17-05-FRCNN
       MOT17-10: MOT17/train/MOT17-10-FRCNN
+      MOT17-01: MOT17/test/MOT17-01-FRCNN
+      MOT17-03: MOT17/test/MOT17-03-FRCNN
+      MOT17-06: MOT17/test/MOT17-06-FRCNN
+      MOT17-07: MOT17/test/MOT17-07-FRCNN
+      MOT17-08: MOT17/test/MOT17-08-FRCNN
+      MOT17-12: MOT17/test/MOT17-12-FRCNN
+      MOT17-14: MOT17/test/MOT17-14-FRCNN
+      MOT20-02: MOT20/train/MOT20-02
+      MOT20-03: MOT20/train/MOT20-03
+      MOT20-05: MOT20/train/MOT20-05
+    sets:
+      BDD100K-train: {folder: BDD100K/images/track/train, every: 14}
+      BDD100K-test: {folder: BDD100K/images/track/test}
+    downloads:
+      MOT17: {url: "https://motchallenge.net/data/MOT17.zip", counts: {frames: 5316, boxes: 112297, identities: 546}}
+      MOT20: {url: "https://motchallenge.net/data/MOT20.zip"}
     splits:
       folds:
         description: MOT17's seven training videos, in the supplement's three folds, with the public Faster R-CNN
@@ -19,3 +35,41 @@ settings:
           the public Faster R-CNN detections.
         folds: [{train: &all [MOT17-02, MOT17-04, MOT17-05, MOT17-09, MOT17-10, MOT17-11, MOT17-13], evaluate: *all}]
         detections: null
+      own_detector:
+        description: MOT17's seven training videos, trained on their first halves and evaluated on their second.
+        folds: [{train: *all, evaluate: *all}]
+      pedestrians_test:
+        description: MOT17's test set, after training on all of its training videos. Their tracks are in the archive
+          too, as the server asks.
+        folds:
+          - train: *all
+            evaluate: [MOT17-01, MOT17-02, MOT17-03, MOT17-04, MOT17-05, MOT17-06, MOT17-07, MOT17-08, MOT17-09, MOT17-10,
+              MOT17-11, MOT17-12, MOT17-13, MOT17-14]
+        server: true
+      crowds:
+        description: MOT20's four training videos, trained on their first halves and evaluated on their second.
+        folds: [{train: &crowds [MOT20-01, MOT20-02, MOT20-03, MOT20-05], evaluate: *crowds}]
+      classes:
+        description: BDD100K's validation set, after training on every 14th video of its training set.
+        classes: &eight [pedestrian, rider, car, truck, bus, train, motorcycle, bicycle]
+        folds: [{train: [BDD100K-train], evaluate: [BDD100K-val]}]
+        halves: false
+      classes_test:
+        description: BDD100K's test set, with the first seed's network.
+        classes: *eight
+        folds: [{train: [BDD100K-train], evaluate: [BDD100K-test]}]
+        server: true
+
+split_settings:
+  pedestrians_test:
+    seeds: [0]
+    tracker: {high_score: 0.45, fuse_score: false, match_limit: 0.8, interpolate: true}
+    camera_motion: true
+    low_frame_rate: null
+  classes: &traffic
+    backbone: {input_size: [640, 384]}
+    detector: {mode: joint}
+    tracker: {high_score: 0.45, fuse_score: false, match_limit: 0.8}
+    camera_motion: true
+    low_frame_rate: null
+  classes_test: {<<: *traffic, seeds: [0]}

@@ -13,6 +13,12 @@ settings:
       street-5: {seed: 5, walkers: 20}
       street-6: {seed: 6, camera_motion: 0.2, pillars: 3}
       street-7: {seed: 7, camera_motion: 0.1, vehicles: 2}
+      road-1: &road {seed: 11, layout: BDD100K, frames: 50, frame_rate: 5, walkers: 8, vehicles: 3, pillars: 0, camera_motion: 0.1}
+      road-2: {<<: *road, seed: 12}
+      road-3: {<<: *road, seed: 13}
+      road-4: {<<: *road, seed: 14}
+      road-5: {<<: *road, seed: 15}
+      road-6: {<<: *road, seed: 16}
     splits:
       folds:
         description: Seven street scenes drawn from seeds, with simulated detections. They show that the workflow runs;
@@ -30,9 +36,34 @@ settings:
         description: Four drawn videos, trained on their first halves and evaluated on their second.
         folds: [{train: &four [street-1, street-2, street-3, street-4], evaluate: *four}]
         halves: true
-      classes:
-        description: Two drawn videos with walkers and vans.
-        folds: [{train: [street-1], evaluate: [street-4, street-7]}]
+      own_detector: &own_detector
+        description: Four drawn videos, trained on their first halves and evaluated on their second.
+        model: &network A tiny frozen backbone with random weights, under a small trained neck with a detection head and
+          a separable ReID head.
+        folds: [{train: *four, evaluate: *four}]
+        halves: true
+      detector_check: *own_detector
+      detector_development: {<<: *own_detector, halves: false, quarters: true, description: The first halves of four drawn videos.}
+      pedestrians_test: null
+      crowds:
+        description: One drawn video of twenty walkers, trained on its first half and evaluated on its second.
+        model: A small CenterNet and a separable ReID head, both on a tiny frozen backbone with random weights.
+        folds: [{train: [street-5], evaluate: [street-5]}]
+        halves: true
+      classes: &classes
+        description: Drawn videos of walkers and vans in BDD100K's format, three to train and two to evaluate.
+        model: *network
+        classes: [car, pedestrian]
+        folds: [{train: &roads [road-1, road-2, road-3], evaluate: [road-4, road-5]}]
+      classes_test:
+        <<: *classes
+        description: One more drawn video, whose labels are treated as private. No server knows it.
+        folds: [{train: *roads, evaluate: [road-6]}]
+        server: true
+      classes_given:
+        <<: *classes
+        description: The five drawn videos, with simulated detections.
+        folds: [{evaluate: [road-1, road-2, road-3, road-4, road-5]}]
   backbone: {name: tiny, layers: [stride8, stride16, stride32], input_size: [384, 224]}
   head:
     kind: separable
@@ -49,6 +80,25 @@ settings:
     learning_rate: 0.03
     augmentation: {scale: [0.8, 1.25]}
     loss: {negatives: 128, queue: 1024, momentum: 0.9, query_negatives: false}
+  detector:
+    network: {backbone: cached, depth: 0.33, width: 0.0625, bottom_up: false}
+    nms: 0.45
+    objectness_alone: false
+    training:
+      optimiser: adamw
+      learning_rate: 0.02
+      weight_decay: 0.05
+      epochs: 5
+      final_epochs: 1
+      steps_per_epoch: 40
+      batch: 4
+      window: [192, 160]
+      mosaic: false
+      mixup: false
+      colour_jitter: false
+      weight_average: 0.9
+      augmentation: {rotation: 0, shear: 0, scale: [0.9, 1.1], shift: 0.05}
+  crops: {name: tiny, size: [32, 64]}
   fd_gan:
     crop: [32, 64]
     width: 8
@@ -59,3 +109,12 @@ settings:
     encoder_stage: {steps: 100, rate: 0.002}
     generator_stage: {steps: 200, rate: 0.003, discriminator_rates: [0.0003, 0.003]}
     joint_stage: {steps: 300, rate: 0.002, discriminator_rates: [0.0003, 0.001]}
+
+split_settings:
+  own_detector: &own {tracker: {high_score: 0.3, fuse_score: false, match_limit: 0.8}, low_frame_rate: null}
+  detector_check: *own
+  detector_development: *own
+  crowds: {<<: *own, detector: {mode: alone, network: {head: centernet}}, training: {steps_per_epoch: 4}}
+  classes: &traffic {<<: *own, detector: {mode: joint}, camera_motion: true}
+  classes_test: {<<: *traffic, seeds: [0]}
+  classes_given: {low_frame_rate: null}

@@ -22,6 +22,18 @@ settings:
       MOT20-01: MOT20/train/MOT20-01
       ETH-Sunnyday: MOT15/train/ETH-Sunnyday
       PETS09-S2L1: MOT15/train/PETS09-S2L1
+      KITTI-0000: KITTI/training/image_02/0000
+      KITTI-0001: KITTI/training/image_02/0001
+      KITTI-0017: KITTI/training/image_02/0017
+    sets:
+      BDD100K-val: {folder: BDD100K/images/track/val}
+    advice:
+      KITTI: Register at www.cvlibs.net/datasets/kitti, download the tracking benchmark's left colour images and its
+        training labels, and unpack both into KITTI/.
+      BDD100K: Register with BDD100K (www.bdd100k.com), download the MOT 2020 labels and images, and unpack them so that
+        BDD100K/labels/box_track_20/val and BDD100K/images/track/val exist, and likewise train and test.
+      trackers/BDD100K-QDTrack: Put QDTrack's results for BDD100K's validation set there, as NAME.json; or leave their
+        panel out, with the setting data.splits.classes_given set to null.
     splits:
       folds:
         description: The supplement's three folds, with MOT20-01, ETH-Sunnyday and PETS09-S2L1 standing in for MOT17-04,
@@ -41,9 +53,60 @@ settings:
         folds: [{train: &four [MOT17-02, MOT17-09, MOT17-11, MOT17-13], evaluate: *four}]
         halves: true
         detections: detections/MOT17-yolox-x
+      own_detector: &own_detector
+        description: MOT17-02, 09, 11 and 13, trained on their first halves and evaluated on their second.
+        model: &network ImageNet MobileNetV3-Large, frozen, under a trained neck and YOLOX head of a tenth of YOLOX-X's
+          width. A separable ReID head reads the neck and a map of colour.
+        deviations: &network_deviations
+          - The backbone is frozen and small, so the two losses share only the neck. The paper trains all of YOLOX-X,
+            from COCO's weights and with further images.
+          - The ReID head is not the paper's. It is still read at the box centre.
+          - Training takes a few minutes of AdamW on windows of the frames, with dropout and without mosaic, mixup or
+            colour jitter. There are 256 negatives, without an image's other queries.
+          - Warps, TGA's too, resample cached maps and not pixels.
+          - NMS and the trackers' thresholds were chosen for this detector inside the first halves, and are the same for
+            every row. All trackers take objectness × class as the score, and do not weight overlap by it.
+        folds: [{train: *four, evaluate: *four}]
+        halves: true
+      detector_check:
+        <<: *own_detector
+        description: Trained on the first halves of MOT17-02, 09, 11 and 13, and evaluated on the second halves of
+          MOT17-09, 11 and 13.
+        folds: &three_of_four [{train: *four, evaluate: [MOT17-09, MOT17-11, MOT17-13]}]
+      detector_development:
+        <<: *own_detector
+        description: Trained on the first quarters of MOT17-02, 09, 11 and 13, and evaluated on the second quarters of
+          MOT17-09, 11 and 13.
+        folds: *three_of_four
+        halves: false
+        quarters: true
+      pedestrians_test: null
+      crowds:
+        description: MOT20-01, trained on its first half and evaluated on its second.
+        model: A small CenterNet and a separable ReID head, each on the maps of a frozen ImageNet MobileNetV3-Large.
+        deviations:
+          - The backbone is frozen and small. CenterNet is trained alone, at stride 8, and is the same for every row, so
+            the settings can change only the embeddings.
+          - The ReID head and its training are those of Table A3 in this study, with 150 steps.
+          - The tracker's thresholds were chosen for this detector inside the first half.
+        folds: [{train: [MOT20-01], evaluate: [MOT20-01]}]
+        halves: true
       classes:
-        description: MOT17-13 and 02, whose annotations include cars, bicycles and motorbikes.
-        folds: [{train: [MOT17-09], evaluate: [MOT17-13, MOT17-02]}]
+        description: KITTI 0000, 0001 and 0017, standing in for BDD100K, trained on their first halves and evaluated on
+          their second. The classes are car and pedestrian. These are too few videos for a verdict, so the numbers only
+          describe.
+        model: *network
+        deviations: *network_deviations
+        classes: [car, pedestrian]
+        folds: [{train: &kitti [KITTI-0000, KITTI-0001, KITTI-0017], evaluate: *kitti}]
+        halves: true
+      classes_test: null
+      classes_given:
+        description: All 200 videos of BDD100K's validation set, with the boxes that QDTrack output as detections. Its
+          own tracker has already filtered them.
+        classes: [pedestrian, rider, car, truck, bus, train, motorcycle, bicycle]
+        folds: [{evaluate: [BDD100K-val]}]
+        detections: trackers/BDD100K-QDTrack
   backbone: {name: mobilenetv3_large_100.ra_in1k, layers: [blocks.2, blocks.4, blocks.5], input_size: [960, 544]}
   head:
     kind: separable
@@ -64,6 +127,24 @@ settings:
     learning_rate: 0.007
     augmentation: {scale: [0.8, 1.25]}
     loss: {negatives: 256, queue: 4096, momentum: 0.9, query_negatives: false}
+  detector:
+    network: {backbone: cached, depth: 0.33, width: 0.125, dropout: 0.1}
+    nms: 0.45
+    objectness_alone: false
+    training:
+      optimiser: adamw
+      learning_rate: 0.005
+      weight_decay: 0.05
+      epochs: 6
+      final_epochs: 1
+      steps_per_epoch: 200
+      batch: 8
+      window: [320, 256]
+      mosaic: false
+      mixup: false
+      colour_jitter: false
+      weight_average: 0.99
+      augmentation: {rotation: 0, shear: 0, scale: [0.8, 1.25], shift: 0.05}
   fd_gan:
     crop: [32, 64]
     width: 16
@@ -77,3 +158,13 @@ settings:
 
 split_settings:
   halves: {training: {steps_per_epoch: 15}} # half the frames, so as many passes over them
+  own_detector: &own {tracker: {high_score: 0.45, fuse_score: false, match_limit: 0.8}, low_frame_rate: null}
+  detector_check: *own
+  detector_development: *own
+  crowds:
+    detector: {mode: alone, network: {head: centernet, bottom_up: false}}
+    training: {steps_per_epoch: 15}
+    tracker: {high_score: 0.3, fuse_score: false, match_limit: 0.8}
+    low_frame_rate: null
+  classes: {<<: *own, backbone: {input_size: [1248, 384]}, detector: {mode: joint}, camera_motion: true}
+  classes_given: {low_frame_rate: null}

@@ -1,4 +1,4 @@
-"""Run one job: `python -m motrepro.experiments TASK`. Its folder appears whole, with its record, or not at all."""
+"""Run one job: `python -m motrepro.experiments TASK_FILE CORES`. Its folder appears whole or not at all."""
 
 import json
 import logging
@@ -17,7 +17,7 @@ from motrepro.experiments.task import RECORD_FORMAT, Task
 
 def run(task: Task) -> None:
     start, folder = time.monotonic(), Path(task.record).parent
-    for abandoned in folder.parent.glob(f".{folder.name}.*"):
+    for abandoned in set(folder.parent.glob(f".{folder.name}.*")) - {task.scratch}:
         shutil.rmtree(abandoned)
     partial, replaced = (folder.with_name(f".{folder.name}.{os.getpid()}.{state}") for state in ("partial", "replaced"))
     partial.mkdir(parents=True)
@@ -41,10 +41,11 @@ def run(task: Task) -> None:
     folder.rename(replaced)
     partial.rename(folder)
     shutil.rmtree(replaced)
+    shutil.rmtree(task.scratch, ignore_errors=True)
 
 
 if __name__ == "__main__":
-    given = Task(**json.loads(sys.argv[1]))
+    given = Task(**json.loads(Path(sys.argv[1]).read_bytes()) | {"cores": int(sys.argv[2])})
     logging.basicConfig(format=given.label.replace("%", "%%") + ": %(message)s")
     logging.getLogger("motrepro").setLevel(logging.INFO)
     try:

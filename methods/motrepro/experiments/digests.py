@@ -12,7 +12,9 @@ from motrepro.files import read_text, write_text
 
 _SOURCE_ROOT = Path(__file__).parents[2]
 # The libraries that can move a number, by the name that they are imported under.
-_DISTRIBUTIONS = {"PIL": "pillow"} | {name: name for name in ("numba", "numpy", "scipy", "timm", "torch", "trackeval")}
+_DISTRIBUTIONS = {"PIL": "pillow"} | {
+    name: name for name in ("numba", "numpy", "scipy", "timm", "torch", "torchvision", "trackeval")
+}
 
 
 def digest(value: object) -> str:

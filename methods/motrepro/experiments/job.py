@@ -6,13 +6,14 @@ exists: no input's modification time is involved, and a job whose fingerprint ha
 """
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from motrepro.experiments.digests import digest, library_versions, source_digest
 from motrepro.experiments.task import Task
+from motrepro.files import write_text
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Job:
     settings: dict[str, Any]
     needs: dict[str, "Job"] = field(default_factory=dict)
     videos: dict[str, Path] = field(default_factory=dict)
-    detection_files: dict[str, Path] = field(default_factory=dict)
+    files: dict[str, Path] = field(default_factory=dict)  # its other inputs
     inputs: dict[str, str] = field(default_factory=dict)  # the digest of each input file
     own_module: str | None = None  # for a job that is not one of motrepro.experiments.stages
     fixed_name: str | None = None  # for a job whose outputs have fixed paths, so that only its latest record stands
@@ -56,22 +57,33 @@ class Job:
             self.record: self
         }
 
+    @property
+    def gpus(self) -> int:
+        return int(self.settings.get("compute", {}).get("device") == "cuda")
+
+    def with_files(self, files: dict[str, Path], inputs: dict[str, str]) -> "Job":
+        return replace(self, files=self.files | files, inputs=self.inputs | inputs)
+
     def prerequisites(self) -> list[str]:
         return sorted({job.record for job in self.needs.values()})
 
+    @cached_property
     def task(self) -> Task:
         return Task(
             module=self.module,
             label=f"{self.stage} {self.label}",
             settings=self.settings,
             videos={name: str(folder) for name, folder in self.videos.items()},
-            detection_files={name: str(path) for name, path in self.detection_files.items()},
+            files={key: str(path) for key, path in self.files.items()},
             needs={key: str(job.folder) for key, job in self.needs.items()},
             inputs=self.inputs,
             record=self.record,
             source_digest=source_digest(self.module),
         )
 
-    def argument(self) -> str:
-        """For `python -m motrepro.experiments`."""
-        return json.dumps(asdict(self.task()))
+    def task_file(self) -> str:
+        """For `python -m motrepro.experiments`. A task of a thousand videos is too long for a command line."""
+        task = asdict(self.task)
+        if not (path := self.work / "tasks" / f"{digest(task)}.json").exists():
+            write_text(path, json.dumps(task))
+        return str(path)

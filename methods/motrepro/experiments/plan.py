@@ -1,46 +1,59 @@
-"""The jobs that one experiment takes. Each is given only the settings and files that can change its result."""
+"""The jobs that track with an experiment's models, and measure them."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 from motrepro.experiments.job import Job
+from motrepro.experiments.model_plan import ModelPlan
 from motrepro.experiments.settings import Experiment
 from motrepro.experiments.sources import Sources
-from motrepro.settings import Settings
 
 
 class Plan:
-    """features → train → embed → track → score, with the other measures branching off.
+    """detect → embed → track → score, with the other measures branching off. A job covers all seeds and folds.
 
-    One job covers all seeds, and after training all folds, because starting Python and torch takes seconds.
+    `usual` is the split's experiment, before the row's changes.
     """
 
-    def __init__(self, label: str, experiment: Experiment, sources: Sources) -> None:
-        self._label, self._experiment, self._sources, self._folds = label, experiment, sources, sources.split.folds
-        self.trained_on = sorted({name for fold in self._folds for name in fold.train})
-        self.evaluated = sorted({name for fold in self._folds for name in fold.evaluate})
+    def __init__(self, label: str, experiment: Experiment, usual: Experiment, sources: Sources) -> None:
+        self.experiment, self.models, folds = experiment, ModelPlan(label, experiment, sources), sources.folds
+        self.trained_on = sorted({name for fold in folds for name in fold.train})
+        self.evaluated = sorted({name for fold in folds for name in fold.evaluate})
+        self.job, self.labelling = self.models.job, self.models.labelling
+        self._detects = experiment.detector.mode != "given"
+        # A control trains no embedding, so it takes the detections of the usual jointly trained network.
+        learning = {"embedding": "trained", "training": usual.training, "labelling": usual.labelling}
+        detecting = experiment if experiment.embedding == "trained" else experiment.model_copy(update=learning)
+        self._detectors = ModelPlan(label, detecting, sources)
         # Where nothing is random, one seed gives what any other would.
         seeded = experiment.embedding in ("trained", "untrained", "perfect") or experiment.tracker.random_flags
-        self.runs = {"seeds": list(experiment.seeds) if seeded else [0], "folds": [_plain(one) for one in self._folds]}
-        self.labelling = {"labelling": _plain(experiment.labelling.in_effect())}
-        self.training, self.tracker = _plain(experiment.training), _plain(experiment.tracker)
+        seeds = list(experiment.seeds) if seeded or self._detects else [0]
+        self.runs: dict[str, Any] = {"seeds": seeds, "folds": [one.plain() for one in folds]}
 
     def score(self) -> Job:
-        settings = self.runs | {"low_frame_rate_step": self._experiment.low_frame_rate.step}
+        low = self.experiment.low_frame_rate
+        settings = self.runs | {"low_frame_rate_step": low and low.step}
         return self.job("score", settings, {"track": self.track()}, truth=self.evaluated)
 
+    def submit(self) -> Job:
+        return self.job("submit", self.runs, {"track": self.track()}, frames=self.evaluated)
+
     def track(self) -> Job:
-        experiment = self._experiment
-        settings = self.runs | {"tracker": self.tracker, "low_frame_rate": _plain(experiment.low_frame_rate)}
-        if experiment.embedding == "none" or not experiment.tracker.takes_embeddings:
-            return self.job("track", settings, {}, detections=self.evaluated)
-        truth = self.evaluated if experiment.embedding == "perfect" else []
-        embed = self.with_embeddings("embed", {}, truth=truth, detections=self.evaluated)
-        return self.job("track", settings, {"embed": embed}, detections=self.evaluated)
+        experiment, (needs, given) = self.experiment, self._detections()
+        settings = self.runs | self._tracking()
+        settings["low_frame_rate"] = experiment.low_frame_rate and experiment.low_frame_rate.plain()
+        if self._embedding != "none":
+            truth = self.evaluated if self._embedding == "perfect" else []
+            needs = needs | {"embed": self.with_embeddings("embed", {}, needs, truth=truth, detections=given)}
+        frames = self.evaluated if self._detects or experiment.camera_motion else []
+        return self.job("track", settings, needs, detections=given, frames=frames)
+
+    def detect(self) -> Job:
+        settings, networks = self.runs | {"nms": self.experiment.detector.nms}, self._detectors.networks(False)
+        return self.models.running_network("detect", self.evaluated, settings, networks, frames=self.evaluated)
 
     def probe(self) -> Job | None:
-        if self._experiment.embedding == "none":
+        if self.experiment.embedding == "none":
             return None
         return self.with_embeddings("probe", self.labelling, truth=self.trained_on + self.evaluated)
 
@@ -48,68 +61,65 @@ class Plan:
         return self.with_embeddings("associations", self.labelling, truth=self.evaluated)
 
     def warp(self) -> Job | None:
-        if self._experiment.embedding != "trained":
+        experiment = self.experiment
+        if experiment.embedding != "trained" or experiment.detector.shares_trunk:
             return None
-        settings = {"backbone": _plain(self._experiment.backbone), "training": self.training}
+        settings = {"backbone": experiment.backbone.plain(), "training": experiment.training.plain()}
         return self.with_embeddings("warp", settings, truth=self.evaluated, frames=self.evaluated)
 
     def speed(self) -> Job | None:
-        if self._experiment.embedding != "trained":
+        experiment, timed = self.experiment, {"timed_steps": self.experiment.timed_steps}
+        if experiment.embedding != "trained":
             return None
-        return self._learning("speed", 1, {"timed_steps": self._experiment.timed_steps}, from_pixels=True)
+        if experiment.detector.shares_trunk:
+            return self.models.joint(1, experiment.seeds[0], "joint_speed", seeds=list(experiment.seeds), **timed)
+        return self.models.on_cached_maps("speed", 1, timed, from_pixels=True)
 
-    def gan(self, fold: int) -> Job:
-        experiment, videos = self._experiment, self._folds[fold - 1].train
-        settings = self._learner(fold) | self.labelling
-        settings |= {"fd_gan": _plain(experiment.fd_gan), "input_size": list(experiment.backbone.input_size)}
-        return self.job("gan", settings, self._features(videos), truth=videos, frames=videos)
+    def tracking_speed(self) -> Job | None:
+        """For rows whose every part runs from pixels."""
+        experiment, kind = self.experiment, self._embedding
+        if not experiment.detector.shares_trunk or kind not in ("trained", "crops", "none"):
+            return None
+        settings = self.runs | self._tracking() | self.models.compute | {"embedding": kind}
+        settings |= {"timed_frames": experiment.timed_frames, "nms": experiment.detector.nms}
+        settings |= {"backbone": experiment.backbone.plain(), "crops": experiment.crops.plain()}
+        networks = self._detectors.networks(with_head=kind == "trained")
+        return self.job("tracking_speed", settings, networks, frames=self.runs["folds"][0]["evaluate"][:1])
 
-    def with_embeddings(self, stage: str, settings: dict[str, Any], **reads: Iterable[str]) -> Job:
+    def with_embeddings(
+        self, stage: str, settings: dict[str, Any], needs: dict[str, Job] | None = None, **reads: Iterable[str]
+    ) -> Job:
         """A job that can call motrepro.experiments.embedders.embedder."""
-        kind = self._experiment.embedding
-        needs = {} if kind == "perfect" else self._features(self.trained_on + self.evaluated)
+        experiment, models, kind, needs = self.experiment, self.models, self.experiment.embedding, dict(needs or {})
+        settings = self.runs | {"embedding": kind} | settings
+        videos = sorted({*self.evaluated, *reads.get("truth", [])})
+        if kind in ("trained", "untrained") and experiment.detector.shares_trunk:
+            return models.running_network(stage, videos, settings, needs | models.networks(with_head=True), **reads)
+        if kind == "crops":
+            settings |= {"crops": experiment.crops.plain()} | models.compute
+            reads["frames"] = videos
+        elif kind != "perfect":
+            needs |= models.features(self.trained_on + self.evaluated)
         if kind in ("trained", "untrained"):
-            needs |= {f"train:{fold}": self._train(fold) for fold in range(1, len(self._folds) + 1)}
+            needs |= {f"train:{fold}": models.head(fold) for fold in range(1, len(self.runs["folds"]) + 1)}
         if kind == "pooled":
             reads["truth"] = [*reads.get("truth", []), *self.trained_on]
-        return self.job(stage, self.runs | {"embedding": kind} | settings, needs, **reads)
+        return self.job(stage, settings, needs, **reads)
 
-    def job(self, stage: str, settings: dict[str, Any], needs: dict[str, Job], **reads: Iterable[str]) -> Job:
-        return self._sources.job(stage, self._label, settings | {"halves": self._sources.split.halves}, needs, **reads)
+    @property
+    def _embedding(self) -> str:
+        """The kind that the tracker is given."""
+        return self.experiment.embedding if self.experiment.tracker.takes_embeddings else "none"
 
-    def _train(self, fold: int) -> Job:
-        with_gan = self._experiment.embedding == "trained" and self._experiment.training.augmenter == "fd_gan"
-        return self._learning("train_with_gan" if with_gan else "train", fold, {}, from_pixels=with_gan)
+    def _detections(self) -> tuple[dict[str, Job], list[str]]:
+        """The job that makes them, or else the videos whose files give them."""
+        return ({"detect": self.detect()}, []) if self._detects else ({}, self.evaluated)
 
-    def _learning(self, stage: str, fold: int, settings: dict[str, Any], from_pixels: bool) -> Job:
-        experiment, videos = self._experiment, self._folds[fold - 1].train
-        settings, needs = settings | self._learner(fold), self._features(videos)
-        if experiment.embedding == "trained":
-            settings["training"] = self.training
-            settings |= self.labelling if experiment.training.identities == "pseudo" else {}
-        if from_pixels:
-            settings["backbone"] = _plain(experiment.backbone)
-            needs |= {"gan": self.gan(fold)} if experiment.training.augmenter == "fd_gan" else {}
-        job = self.job(stage, settings, needs, truth=videos, frames=videos if from_pixels else [])
-        return replace(job, label=f"{self._label}, fold {fold}")
-
-    def _learner(self, fold: int) -> dict[str, Any]:
-        experiment = self._experiment
+    def _tracking(self) -> dict[str, Any]:
+        experiment = self.experiment
         return {
-            "videos": list(self._folds[fold - 1].train),
-            "seeds": list(experiment.seeds),
-            "head": _plain(experiment.head),
+            "tracker": experiment.tracker.plain(),
+            "video_trackers": experiment.video_trackers,
+            "camera_motion": experiment.camera_motion,
+            "by_objectness": experiment.detector.objectness_alone and experiment.tracker.name == "u2mot",
         }
-
-    def _features(self, names: Iterable[str]) -> dict[str, Job]:
-        backbone = _plain(self._experiment.backbone)
-        return {
-            f"features:{name}": self._sources.job(
-                "features", name, {"video": name, "backbone": backbone}, {}, frames=[name]
-            )
-            for name in names
-        }
-
-
-def _plain(settings: Settings) -> Any:
-    return settings.model_dump(mode="json")

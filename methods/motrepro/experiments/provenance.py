@@ -5,6 +5,7 @@ import platform
 import re
 import shutil
 import subprocess
+import sys
 from importlib import metadata
 from pathlib import Path
 
@@ -21,10 +22,11 @@ def code_version() -> dict[str, str | None]:
 
 
 def hardware() -> dict[str, str | int | None]:
-    cpuinfo = Path("/proc/cpuinfo")
+    cpuinfo, torch = Path("/proc/cpuinfo"), sys.modules.get("torch")
     model = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
     return {
         "processor": model[1] if model else platform.processor(),
+        "gpu": torch.cuda.get_device_name() if torch and torch.cuda.is_initialized() else None,
         "cores": os.cpu_count(),
         "system": f"{platform.system()} {platform.machine()}",
     }

@@ -2,56 +2,16 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, StringConstraints, field_validator, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
-from motrepro.data.drawn.settings import SceneSettings
-from motrepro.errors import unknown
-from motrepro.models.settings import BackboneSettings, HeadSettings
+from motrepro.experiments.splits import DataSettings
+from motrepro.models.detection.settings import NetworkSettings
+from motrepro.models.settings import BackboneSettings, CropSettings, HeadSettings
 from motrepro.settings import Settings, Share
 from motrepro.tracking.settings import TrackerSettings
+from motrepro.training.settings import Recipe
 from motrepro.u2mot.fd_gan.settings import GanSettings
 from motrepro.u2mot.settings import LabellingSettings, TrainingSettings
-
-VideoName = Annotated[str, StringConstraints(pattern=r"^\w[\w .-]*$")]  # it names files
-VideoNames = Annotated[tuple[VideoName, ...], Field(min_length=1)]
-
-
-class Fold(Settings):
-    train: VideoNames
-    evaluate: VideoNames
-
-
-class Split(Settings):
-    description: str
-    folds: Annotated[tuple[Fold, ...], Field(min_length=1)]
-    halves: bool = False  # train on each video's first half, and evaluate on its second
-    detections: str | None = None  # a folder of NAME.txt under the data folder, in place of each video's det/det.txt
-
-    @model_validator(mode="after")
-    def _check_held_out(self) -> Self:
-        for fold in self.folds:
-            for names in [fold.train, fold.evaluate] if self.halves else [fold.train + fold.evaluate]:
-                if repeated := sorted({name for name in names if names.count(name) > 1}):
-                    raise ValueError(f"{', '.join(repeated)} is named twice in one fold")
-        return self
-
-
-class DataSettings(Settings):
-    folders: dict[VideoName, str] = {}  # real videos, under the data folder
-    scenes: dict[VideoName, SceneSettings] = {}  # drawn videos
-    score_ranges: dict[VideoName, tuple[float, float]] = {}  # the detection scores that stand for 0 and 1
-    splits: dict[str, Split]
-
-    @model_validator(mode="after")
-    def _check_names(self) -> Self:
-        known = self.folders.keys() | self.scenes.keys()
-        folds = [fold for split in self.splits.values() for fold in split.folds]
-        for name in [*self.score_ranges, *(name for fold in folds for name in fold.train + fold.evaluate)]:
-            if name not in known:
-                raise unknown("video", name, known)
-        if len(set(self.folders.values())) + len(self.scenes) != len(known):
-            raise ValueError("each video needs a name and a folder of its own")
-        return self
 
 
 class LowFrameRate(Settings):
@@ -62,18 +22,55 @@ class LowFrameRate(Settings):
     overlap_limit: Annotated[float, Field(ge=0, lt=1)] = 0.9
 
 
+class Start(Settings):
+    """An official checkpoint of YOLOX's or ByteTrack's."""
+
+    checkpoint: str  # its path, from the data folder
+    trained_on: Literal["COCO", "first halves", "whole videos"] = "COCO"  # the last two: of MOT17 or MOT20
+
+
+class DetectorSettings(Settings):
+    """With `given` and `alone`, the ReID head reads the frozen backbone's cached maps. Otherwise it reads the neck."""
+
+    # given: detections come from files. alone: a detector is trained for them. joint: together with the ReID head.
+    # frozen: it is trained alone, and then held while the ReID head is trained.
+    mode: Literal["given", "alone", "joint", "frozen"] = "given"
+    network: NetworkSettings = NetworkSettings()
+    start: Start | None = None  # None starts from random weights
+    training: Recipe = Recipe()
+    nms: Share = 0.7  # of two boxes of one class with a higher IoU, the lower-scoring goes
+    objectness_alone: bool = True  # whether U2MOT's tracker takes that as the score, and not objectness × class
+
+    @property
+    def shares_trunk(self) -> bool:
+        return self.mode in ("joint", "frozen")
+
+
+class Compute(Settings):
+    """For whole networks, crops and FD-GAN. A head on cached maps takes seconds, and stays on the CPU."""
+
+    device: Literal["cpu", "cuda"] = "cpu"
+    precision: Literal["float32", "bfloat16", "float16"] = "float32"
+
+
 class Experiment(Settings):
     data: DataSettings
     seeds: Annotated[tuple[NonNegativeInt, ...], Field(min_length=1)] = (0, 1, 2)
-    embedding: Literal["trained", "untrained", "pooled", "perfect", "none"] = "trained"
+    compute: Compute = Compute()
+    detector: DetectorSettings = DetectorSettings()
+    embedding: Literal["trained", "untrained", "pooled", "crops", "perfect", "none"] = "trained"
     backbone: BackboneSettings
     head: HeadSettings
+    crops: CropSettings = CropSettings()
     labelling: LabellingSettings = LabellingSettings()
     training: TrainingSettings = TrainingSettings()
     fd_gan: GanSettings
     tracker: TrackerSettings = TrackerSettings(name="u2mot")
-    low_frame_rate: LowFrameRate = LowFrameRate()
+    video_trackers: dict[str, dict[str, object]] = {}  # overrides of the tracker's settings, for single videos
+    camera_motion: bool = False  # estimate it from the frames, and compensate it
+    low_frame_rate: LowFrameRate | None = LowFrameRate()
     timed_steps: PositiveInt = 2  # of each seed, to measure the speed of training
+    timed_frames: PositiveInt = 30  # of each seed, to measure the speed of tracking
 
     @field_validator("tracker", mode="before")
     @classmethod
@@ -86,6 +83,12 @@ class Experiment(Settings):
             raise ValueError("seeds: a repeated seed would narrow the intervals")
         if self.tracker.needs_embeddings and self.embedding == "none":
             raise ValueError("the tracker needs embeddings, and this row has none")
+        if self.camera_motion and self.low_frame_rate:
+            raise ValueError("camera motion is estimated between neighbouring frames. Set low_frame_rate to null")
+        if self.detector.start and self.detector.mode != "given" and self.detector.network.backbone != "darknet":
+            raise ValueError("detector.start: official checkpoints are for the backbone darknet")
+        for video, changes in self.video_trackers.items():
+            TrackerSettings.parse(self.tracker.model_dump() | changes, f"video_trackers.{video}")
         return self
 
 

@@ -1,5 +1,6 @@
 """Where and how a network runs: its device, its precision and its loader's workers."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -21,6 +22,12 @@ class Runtime:
 
     def mixed_precision(self) -> AbstractContextManager[Any]:
         return torch.autocast(self.device.type, self.precision, enabled=self.precision != torch.float32)
+
+    def clock(self) -> float:
+        """Seconds, once the device has done all that it was asked."""
+        if self.device.type == "cuda":
+            torch.cuda.synchronize(self.device)
+        return time.perf_counter()
 
     def batches(self, load: Callable[[int], Item], keys: Sequence[int], size: int) -> Iterator[list[Item]]:
         """What `load` gives for each key, in order. Workers load single items, so few are in memory at a time."""

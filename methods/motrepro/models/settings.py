@@ -16,6 +16,11 @@ class BackboneSettings(Settings):
     input_size: tuple[Side, Side]  # width and height that frames are scaled to fit
 
 
+class CropSettings(Settings):
+    name: str = "resnet18.a1_in1k"  # as a backbone's
+    size: tuple[Side, Side] = (64, 128)  # width and height that crops are scaled to
+
+
 class Branch(Settings):
     """A grid of cells around the box centre, read from one map and reduced to patterns × channels numbers."""
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from motrepro.scoring.intervals import Estimate, estimates
-from motrepro.scoring.metrics import COUNTS, pooled
+from motrepro.scoring.metrics import COUNTS, pooled, pooled_classes
 from motrepro.scoring.separation import pooled_separation
 
 
@@ -29,6 +29,13 @@ def _ratio(videos: list[Any], part: str, whole: str, scale: float = 100) -> floa
     return scale * sum(video[part] for video in videos) / total if total else math.nan
 
 
+def _tracking(videos: list[Any]) -> dict[str, float]:
+    """With the points of MOTA that each kind of error costs: MOTA is 100 plus the three."""
+    scores = pooled(videos)
+    objects = max(sum(video.get("CLR_TP", 0) for video in videos) + scores["FN"], 1)
+    return scores | {f"MOTA_{cause}": -100 * scores[cause] / objects for cause in COUNTS}
+
+
 def _links(videos: list[Any]) -> dict[str, float]:
     right = _ratio(videos, "made", "true") - _ratio(videos, "wrong", "true")
     return {"wrong_links": _ratio(videos, "wrong", "made"), "true_links": right}
@@ -40,11 +47,15 @@ def _associations(videos: list[Any]) -> dict[str, float]:
 
 
 _POOLS: dict[str, Callable[[list[Any]], Mapping[str, float]]] = {
-    "tracking": pooled,
+    "tracking": _tracking,
+    "tracking by class": pooled_classes,
+    "server": lambda videos: videos[0],
     "low frame rate": lambda videos: {"HOTA_low_fps": pooled(videos)["HOTA"]},
+    "low frame rate by class": lambda videos: {"HOTA_low_fps": pooled_classes(videos)["HOTA"]},
     "retrieval": lambda videos: {"rank1": _ratio(videos, "hits", "queries")},
     "links": _links,
     "associations": _associations,
     "speed": lambda videos: {"FPS": _ratio(videos, "frames", "seconds", 1)},
+    "tracking speed": lambda videos: {"tracking_FPS": _ratio(videos, "frames", "seconds", 1)},
     "warp": lambda videos: {f"cosine_{view}": _ratio(videos, view, "objects") for view in ("warped", "unwarped")},
 }

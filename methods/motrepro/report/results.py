@@ -12,10 +12,10 @@ from motrepro.files import read_text, write_text
 RESULTS_FORMAT = 1
 
 
-def write_runs(task: Task) -> list[dict[str, Any]]:
-    """Write the counts of the jobs that `task` needs, each keyed "STAGE:ROW", and return them."""
+def write_runs(task: Task, further: Iterable[dict[str, Any]] = ()) -> list[dict[str, Any]]:
+    """Write the counts of the jobs that `task` needs, each keyed "STAGE:ROW", with `further` runs; and return all."""
     measured = [(key.partition(":")[2], task.need(key)) for key in task.settings["measured"]]
-    runs = [{"row": row, **entry} for row, folder in measured for entry in read_counts(folder)]
+    runs = [{"row": row, **entry} for row, folder in measured for entry in read_counts(folder)] + list(further)
     head = {"format": RESULTS_FORMAT, "definition": task.settings["definition"], "study": task.settings["study"]}
     _write_lines(task, ".runs.jsonl", [head, *runs])
     return runs

@@ -1,19 +1,21 @@
 """The study that the config chooses, with the user's overrides."""
 
 import json
-from collections.abc import Mapping
-from functools import reduce
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, reduce
 from pathlib import Path
 from typing import Any
 
 import yaml
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from motrepro.errors import InputError, unknown
 from motrepro.experiments.plan import Plan
 from motrepro.experiments.settings import Experiment, Study
 from motrepro.experiments.sources import Sources
+from motrepro.experiments.splits import Split
 from motrepro.files import read_text
+from motrepro.report.tables.definition import METRICS
 from motrepro.settings import Settings, overridden
 
 
@@ -23,51 +25,80 @@ class Config(Settings):
     study: str = "demo"
     data: str = Field("data", coerce_numbers_to_str=True)
     settings: dict[str, object] = {}  # overrides of the study's
+    server_scores: dict[str, dict[str, float]] = {}  # by the name that a table gives a submission
+
+    @field_validator("server_scores")
+    @classmethod
+    def _known_metrics(cls, scores: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
+        for metric in {metric for values in scores.values() for metric in values} - METRICS.keys():
+            raise unknown("metric", metric, METRICS)
+        return scores
 
 
 class ChosenStudy:
     def __init__(self, folder: Path, config: Mapping[str, object]) -> None:
-        self._config = Config.parse(config, "config")
-        self.name, files = self._config.study, {path.stem: path for path in folder.glob("*.yaml")}
+        self.config = Config.parse(config, "config")
+        self.name, files = self.config.study, {path.stem: path for path in folder.glob("*.yaml")}
         if self.name not in files:
             raise unknown("study", self.name, files)
-        self.work = Path("work") / self.name
+        self.work, self.root = Path("work") / self.name, Path(self.config.data).expanduser()
         self._study = Study.parse(_read_study(files[self.name]), str(files[self.name]))
-        self.experiment = Experiment.parse(overridden(self._study.settings, self._config.settings), "settings")
-        if "data" in config and not self.experiment.data.folders:
+        self.experiment = Experiment.parse(overridden(self._study.settings, self.config.settings), "settings")
+        self.data = self.experiment.data
+        if "data" in config and not self.data.folders:
             raise InputError(f"the study {self.name} draws its videos and reads no data. Add study=sample.")
+        self._usual = cache(lambda split: self._experiment(split, {}, f"split_settings.{split}"))
+        self._sources: dict[str, Sources] = {}
 
-    def plan(self, label: str, split: str, changes: Mapping[str, object], source: str) -> Plan:
-        """Settings are the study's, then the split's, then the user's, then the row's `changes`."""
-        splits = self.experiment.data.splits
-        if split not in splits:
-            raise InputError(f"{source}: {unknown('split', split, splits)}")
+    def split(self, name: str, source: str) -> Split | None:
+        """None for one that this study does without."""
+        if name not in self.data.splits:
+            raise InputError(f"{source}: {unknown('split', name, self.data.splits)}")
+        return self.data.splits[name]
+
+    def planner(self, label: str, split: str, changes: Mapping[str, object], source: str) -> Callable[[], Plan]:
+        """Checks the settings now, and looks for the data when it is called."""
         if fixed := {"data", "seeds"} & changes.keys():
             raise InputError(f"{source}: rows are paired, so none can have its own {fixed.pop()}.")
-        layers = (self._study.split_settings.get(split, {}), self._config.settings, changes)
-        experiment = Experiment.parse(reduce(overridden, layers, self._study.settings), source)
-        root = Path(self._config.data).expanduser()
-        return Plan(label, experiment, Sources(self.work, root, experiment.data, splits[split]))
+        experiment = self._experiment(split, changes, source)
+        return lambda: Plan(label, experiment, self._usual(split), self._sources_of(split))
 
-    def description(self, split_name: str) -> dict[str, Any]:
+    def description(self, split: str, others: Iterable[str] = ()) -> dict[str, Any]:
         """What every table and figure says of its origin."""
-        split = self.experiment.data.splits[split_name]
+        own = self._sources_of(split).split
         return {
             "name": self.name,
-            "data": split.description,
-            "model": self._study.model,
-            "deviations": list(self._study.deviations),
-            "overrides": json.dumps(self._config.settings, ensure_ascii=False) if self._config.settings else None,
-            "drawn": bool(self.experiment.data.scenes),
-            "seeds": len(self.experiment.seeds),
-            "folds": len(split.folds),
-            "videos": len({name for fold in split.folds for name in fold.evaluate}),
+            "model": own.model or self._study.model,
+            "deviations": list(self._study.deviations if own.deviations is None else own.deviations),
+            "overrides": json.dumps(self.config.settings, ensure_ascii=False) if self.config.settings else None,
+            "drawn": bool(self.data.scenes),
+            **self._extent(split),
+            "other_splits": {name: self.data.splits[name] and self._extent(name) for name in others},
         }
+
+    def _extent(self, split: str) -> dict[str, Any]:
+        sources = self._sources_of(split)
+        return {
+            "data": sources.split.description,
+            "seeds": len(self._usual(split).seeds),
+            "folds": len(sources.folds),
+            "videos": len({name for fold in sources.folds for name in fold.evaluate}),
+        }
+
+    def _sources_of(self, name: str) -> Sources:
+        if (split := self.data.splits[name]) is None:
+            raise InputError(f"the study {self.name} has no split {name!r}.")
+        return self._sources.setdefault(name, Sources(self.work, self.root, self.data, split))
+
+    def _experiment(self, split: str, changes: Mapping[str, object], source: str) -> Experiment:
+        """Settings are the study's, then the split's, then the user's, then the row's `changes`."""
+        layers = (self._study.split_settings.get(split, {}), self.config.settings, changes, {"data": self.data})
+        return Experiment.parse(reduce(overridden, layers, self._study.settings), source)
 
 
 def read_yaml(path: Path) -> dict[str, object]:
     try:
-        content = yaml.safe_load(read_text(path))
+        content = yaml.load(read_text(path), yaml.CSafeLoader)
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {error}") from None
     if not isinstance(content, dict):

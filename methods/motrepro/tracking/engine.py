@@ -21,15 +21,6 @@ _STEPS: dict[type, Callable[..., None]] = {
     deepsort.DeepSort: deepsort.step,
     motdt.Motdt: motdt.step,
 }
-# Each tracker's high_score and match_limit.
-_USUAL = {
-    "bytetrack": (0.6, 0.9),
-    "u2mot": (0.6, 0.8),
-    "fairmot": (0.4, 0.4),
-    "deepsort": (0.5, 0.1),
-    "motdt": (0.6, 0.8),
-}
-_U2MOT_LIMIT_ON_MOT20 = 0.7
 FRAMES_DONE, DETECTIONS_READ, ROWS_WRITTEN = range(3)
 
 
@@ -43,13 +34,8 @@ class Engine(NamedTuple):
 
 
 def configure(settings: TrackerSettings, benchmark: str | None) -> Engine:
-    name, crowded = settings.name, benchmark == "MOT20"
-    high, limit = _USUAL[name]
-    limit = _U2MOT_LIMIT_ON_MOT20 if name == "u2mot" and crowded else limit
-    high = high if settings.high_score is None else settings.high_score
-    limit = limit if settings.match_limit is None else settings.match_limit
-
-    life, lowest = LifeCycle(high, settings.buffer), high
+    name, (high, limit, buffer, min_area, max_aspect, fuse) = settings.name, settings.resolved(benchmark)
+    life, lowest = LifeCycle(high, buffer), high
     rules: Any
     if name == "fairmot":
         rules = fairmot.FairMot(high, limit)
@@ -59,14 +45,12 @@ def configure(settings: TrackerSettings, benchmark: str | None) -> Engine:
     elif name == "motdt":
         rules, life = motdt.Motdt(high, limit), _without_byte_habits(life)
     else:
-        fuse = not crowded if settings.fuse_score is None else settings.fuse_score
-        rules = byte.Byte(
-            name == "u2mot", high, settings.low_score, limit, fuse, settings.appearance_limit, settings.overlap_limit
-        )
-        life = life._replace(birth_score=high + settings.birth_margin, outputs_unconfirmed=name == "u2mot")
+        is_u2mot, limits = name == "u2mot", (settings.appearance_limit, settings.overlap_limit)
+        rules = byte.Byte(is_u2mot, high, settings.low_score, limit, fuse, is_u2mot or settings.appearance, *limits)
+        life = life._replace(birth_score=high + settings.birth_margin, outputs_unconfirmed=is_u2mot)
         lowest = min(high, settings.low_score)
     utl = Utl(settings.utl, settings.random_flags, settings.m1, settings.m2, settings.beta, settings.memory)
-    return Engine(rules, life, utl, lowest, float(settings.min_area), settings.max_aspect)
+    return Engine(rules, life, utl, lowest, min_area, max_aspect)
 
 
 def no_tracks(settings: TrackerSettings, dimension: int) -> Tracks:

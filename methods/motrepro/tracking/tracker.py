@@ -126,7 +126,9 @@ class Tracker:
                 )
             embeddings = np.empty((count, 0), np.float32)
         elif not settings.takes_embeddings:
-            raise InputError("bytetrack uses no embeddings. Leave them out, set utl, or choose another tracker.")
+            raise InputError(
+                "bytetrack uses no embeddings. Leave them out, set utl or appearance, or choose another tracker."
+            )
         if embeddings.shape[1] != held:
             if self._tracks.totals[0]["started"]:
                 raise InputError(f"embeddings have {embeddings.shape[1]} dimensions, but {held} in earlier frames.")

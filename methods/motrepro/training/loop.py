@@ -68,7 +68,7 @@ class Trainer:
 
     def step(self, samples: Sequence[Sequence[View]]) -> None:
         recipe, epoch = self.recipe, self.steps_done // self.steps_per_epoch
-        torch.default_generator.manual_seed(self._seed * 2**32 + self.steps_done)  # so a resumed run draws the same
+        torch.manual_seed(self._seed * 2**32 + self.steps_done)  # so a resumed run draws the same
         self.steps_done += 1
         if not self.objective.network.training:
             self.objective.train()

@@ -90,4 +90,4 @@ def _carried(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
 
 
 def _within(points: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    return ((points >= 0) & (points < size)).all(axis=1)
+    return np.all((points >= 0) & (points < size), axis=1)

@@ -1,6 +1,5 @@
 """Count each run's right and wrong frame-to-frame associations in its held-out videos, by δ and by energy."""
 
-from functools import cache
 from pathlib import Path
 
 from motrepro.experiments.counts import write_counts
@@ -14,12 +13,11 @@ from motrepro.u2mot.tracklets import associate
 
 
 def run(task: Task, out: Path) -> None:
-    labelling, objects = LabellingSettings(**task.settings["labelling"]), cache(task.objects)
-    counts = []
+    labelling, counts = LabellingSettings(**task.settings["labelling"]), []
     for seed, number, fold in progress(task.runs(), "run"):
         embed = embedder(task, seed, number)
         for name in fold["evaluate"]:
-            truth = objects(name, "evaluate")
+            truth = task.objects(name, "evaluate")
             first = associate(truth, embed(name, "evaluate", truth), labelling)
             matched = first.previous != UNMATCHED
             wrong = (truth.ids != truth.ids[first.previous])[matched]

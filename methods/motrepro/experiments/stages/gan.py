@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from motrepro.experiments.devices import runtime
 from motrepro.experiments.learning import Learning
 from motrepro.experiments.task import Task
 from motrepro.models.checkpoints import save_checkpoint
@@ -26,14 +27,15 @@ def run(task: Task, out: Path) -> None:
         )
         for name, (_, boxes) in zip(learning.names, learning.videos, strict=True)
     ]
+    device = runtime(task).device
     for seed in task.settings["seeds"]:
         head = learning.new_head(seed)
         videos = [
             (images, boxes.frames, label(boxes, embed(head, maps, boxes), learning.labelling).ids)
             for images, (maps, boxes) in zip(crops, learning.videos, strict=True)
         ]
-        gan, sampler = FdGan(settings), PairSampler(videos, np.random.default_rng(seed))
+        gan, sampler = FdGan(settings).to(device), PairSampler(videos, np.random.default_rng(seed), device)
         (out / f"seed{seed}.losses").write_text(json.dumps(train_gan(gan, sampler)))
         save_checkpoint(out / f"seed{seed}.pt", gan, settings)
-        sources, targets = (images[:_EXAMPLES].numpy() for images in sampler.draw(_EXAMPLES))
+        sources, targets = (images[:_EXAMPLES].cpu().numpy() for images in sampler.draw(_EXAMPLES))
         np.savez(out / f"seed{seed}.examples.npz", sources=sources, targets=targets)

@@ -1,6 +1,5 @@
 """The direct measures of each run: retrieval in its held-out videos, and pseudo-tracklets in its training videos."""
 
-from functools import cache
 from pathlib import Path
 
 from motrepro.experiments.counts import write_counts
@@ -13,17 +12,16 @@ from motrepro.u2mot.tracklets import label
 
 
 def run(task: Task, out: Path) -> None:
-    labelling, objects = LabellingSettings(**task.settings["labelling"]), cache(task.objects)
-    counts = []
+    labelling, counts = LabellingSettings(**task.settings["labelling"]), []
     for seed, number, fold in progress(task.runs(), "run"):
         embed = embedder(task, seed, number)
         for name in fold["evaluate"]:
-            truth, one_second = objects(name, "evaluate"), max(round(task.video(name).frame_rate or 0), 1)
+            truth, one_second = task.objects(name, "evaluate"), max(round(task.video(name).frame_rate or 0), 1)
             counts.append(
                 ("retrieval", seed, number, name, retrievals(truth, embed(name, "evaluate", truth), one_second))
             )
         for name in fold["train"]:
-            truth = objects(name, "train")
+            truth = task.objects(name, "train")
             tracklets = label(truth, embed(name, "train", truth), labelling)
             counts.append(("links", seed, number, name, links(truth, tracklets.ids)))
     write_counts(out, counts)

@@ -1,24 +1,32 @@
 """Score each run's tracks, video by video."""
 
-from functools import cache
 from pathlib import Path
+from typing import Any
 
-from motrepro.data.mot import read_tracks
 from motrepro.experiments.counts import write_counts
-from motrepro.experiments.task import Task, run_file
+from motrepro.experiments.runs import run_tracks
+from motrepro.experiments.task import Task
 from motrepro.progress import progress
-from motrepro.scoring.metrics import tally
+from motrepro.scoring.metrics import tally_classes
 
 
 def run(task: Task, out: Path) -> None:
-    rates = {"tracking": (".txt", 1), "low frame rate": (".low.txt", task.settings["low_frame_rate_step"])}
-    ground_truth = cache(task.ground_truth)
-    counts = []
+    low_step, several = task.settings["low_frame_rate_step"], len(task.classes) > 1
+    rates = {"tracking": 1} | ({"low frame rate": low_step} if low_step else {})
+    counts: list[tuple[str, int, int, str, dict[str, Any]]] = []
     for seed, number, fold in progress(task.runs(), "run"):
         for name in fold["evaluate"]:
-            video, truth = task.video(name), ground_truth(name, "evaluate")
-            for measure, (ending, step) in rates.items():
-                tracks = read_tracks(run_file(task.need("track"), seed, number, name, ending), video)
-                shown = truth.within(task.frames(name, "evaluate")[::step])
-                counts.append((measure, seed, number, name, tally(shown, tracks, video.benchmark)))
+            for measure, step in rates.items():
+                truth = task.ground_truth(name, "evaluate").within(task.frames(name, "evaluate")[::step])
+                tracks = run_tracks(task, seed, number, name, low_rate=measure != "tracking")
+                tallies = tally_classes(truth, tracks, task.video(name).benchmark, task.classes)
+                counts.append(
+                    (
+                        measure + " by class" * several,
+                        seed,
+                        number,
+                        name,
+                        tallies if several else tallies[task.classes[0]],
+                    )
+                )
     write_counts(out, counts)

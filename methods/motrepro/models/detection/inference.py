@@ -14,7 +14,7 @@ from motrepro.models.detection.sources import Frames, as_batch
 from motrepro.models.heads import Head
 from motrepro.models.runtime import Runtime
 
-LOWEST_SCORE, NMS_IOU = 0.09, 0.7
+LOWEST_SCORE = 0.09
 _GPU_BATCH = 8
 
 
@@ -29,26 +29,26 @@ def trunk_maps(
         yield numbers[index * size : (index + 1) * size], batch[0].scale, maps
 
 
-def detections(network: Network, outputs: Sequence[torch.Tensor], scale: float) -> list[np.ndarray]:
+def detections(network: Network, outputs: Sequence[torch.Tensor], scale: float, nms: float) -> list[np.ndarray]:
     """Each image's rows of x, y, w, h, score, objectness and class from 0, after class-wise NMS."""
     found = []
     for boxes, scores, objectness, classes in zip(*network.head.candidates(outputs), strict=True):
         rows = torch.column_stack([box_convert(boxes, "cxcywh", "xyxy") / scale, scores, objectness, classes])
         rows = rows[scores >= LOWEST_SCORE]
-        kept = rows[batched_nms(rows[:, :4], rows[:, 4], rows[:, 6], NMS_IOU)].cpu().numpy().astype(float)
+        kept = rows[batched_nms(rows[:, :4], rows[:, 4], rows[:, 6], nms)].cpu().numpy().astype(float)
         kept[:, 2:4] -= kept[:, :2]
         found.append(kept)
     return found
 
 
 @torch.inference_mode()
-def detect(network: Network, frames: Frames, numbers: Sequence[int], runtime: Runtime) -> np.ndarray:
+def detect(network: Network, frames: Frames, numbers: Sequence[int], nms: float, runtime: Runtime) -> np.ndarray:
     """The rows of `detections` for a whole video, each after its frame's number."""
     rows = [np.empty((0, 8))]
     for shown, scale, maps in trunk_maps(network.eval(), frames, numbers, runtime):
         with runtime.mixed_precision():
             outputs = network.detection_outputs(maps)
-        found = detections(network, outputs, scale)
+        found = detections(network, outputs, scale, nms)
         rows += [np.insert(one, 0, number, axis=1) for number, one in zip(shown, found, strict=True)]
     return np.concatenate(rows)
 
@@ -56,11 +56,11 @@ def detect(network: Network, frames: Frames, numbers: Sequence[int], runtime: Ru
 @torch.inference_mode()
 def embed_boxes(network: Network, frames: Frames, boxes: Boxes, runtime: Runtime) -> np.ndarray:
     head = reid_head(network.eval())
-    vectors = [torch.empty(0, head.dimension)]
+    vectors = [torch.empty(0, head.dimension, device=runtime.device)]
     for objects in _objects(network, frames, boxes, runtime):
         with runtime.mixed_precision():
             vectors.append(head(objects).float())
-    return torch.cat([batch.cpu() for batch in vectors]).numpy()
+    return torch.cat(vectors).cpu().numpy()
 
 
 @torch.no_grad()

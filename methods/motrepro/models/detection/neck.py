@@ -15,6 +15,7 @@ class Neck(nn.Module):
         super().__init__()
         base, length, self.bottom_up = settings.channels, chain_length(settings.depth), settings.bottom_up
         self.channels = (base, 2 * base, (4 if self.bottom_up else 2) * base)
+        self.dropout = nn.Dropout2d(settings.dropout)
         self.lateral_conv0 = Conv(inputs[2], 2 * base)
         self.C3_p4 = CrossStage(2 * base + inputs[1], 2 * base, length)
         self.reduce_conv1 = Conv(2 * base, base)
@@ -25,6 +26,7 @@ class Neck(nn.Module):
 
     def forward(self, maps: Sequence[torch.Tensor]) -> list[torch.Tensor]:
         """Both lists have the strides 8, 16 and 32."""
+        maps = [self.dropout(values) for values in maps]
         coarse = self.lateral_conv0(maps[2])
         middle = self.C3_p4(torch.cat([_doubled(coarse), maps[1]], dim=1))
         reduced = self.reduce_conv1(middle)

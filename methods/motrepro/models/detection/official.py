@@ -18,16 +18,17 @@ _HARMLESS = [_SCALAR, (_SCALAR, "numpy.core.multiarray.scalar"), np.dtype, np.dt
 
 
 def load_official(network: Network, path: Path, from_coco: bool) -> None:
-    """Every key and shape must match, but that the class layers start afresh where the classes differ in number."""
+    """Every key and shape must match. Only a CenterNet head, or class layers for other classes, start afresh."""
     theirs, ours = _weights(path), network.state_dict()
-    names = {official_name(key): key for key in ours if not key.startswith("reid.")}
-    if odd := sorted(names.keys() ^ theirs.keys()):
+    fresh = ("reid.",) if network.blueprint.network.head == "yolox" else ("reid.", "head.")
+    names = {official_name(key): key for key in ours if not key.startswith(fresh)}
+    if odd := sorted(names.keys() ^ {name for name in theirs if not name.startswith(fresh)}):
         problem = "lacks" if odd[0] in names else "has the unexpected"
         raise InputError(
             f"{path} {problem} key {odd[0]}, one of {len(odd)} that do not match. Expected a YOLOX checkpoint of the "
             "size that detector.network gives."
         )
-    classes = len(theirs[f"{_CLASS_LAYERS}0.bias"])
+    classes = len(theirs.get(f"{_CLASS_LAYERS}0.bias", ()))
     if from_coco and classes != COCO_CLASSES:
         raise InputError(
             f"{path} has {classes} class{'es' * (classes > 1)}, so it is not COCO's, and may have seen the videos that "

@@ -18,6 +18,7 @@ class NetworkSettings(Settings):
     depth: PositiveFloat = 1.33
     width: Width = 1.25
     bottom_up: bool = True  # whether the neck has its second, bottom-up path
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0  # the share of the backbone's channels, hidden in training
     head: Literal["yolox", "centernet"] = "yolox"
 
     @property

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from PIL import Image
 
@@ -24,7 +25,7 @@ class Frame(NamedTuple):
 
 @dataclass(frozen=True)
 class ImageFrames:
-    paths: Sequence[Path]
+    paths: Sequence[Path] | np.ndarray
     input_size: tuple[int, int]
 
     def __getitem__(self, number: int) -> Frame:

@@ -1,30 +1,12 @@
-"""Figure A7: tracks of several classes. With no multi-class detector, the annotated boxes serve as detections."""
+"""Figure A7: the first seed's tracks of several classes, in the first few held-out videos."""
 
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from motrepro.data.mot import CLASSES
 from motrepro.experiments.task import Task
-from motrepro.report.figures.strips import Strip, draw_strips
-from motrepro.tracking.classes import voted_classes
-from motrepro.tracking.tracker import Tracker
+from motrepro.report.figures.strips import draw_strips
 
-_NAMES = {
-    CLASSES["pedestrian"]: "ped",
-    CLASSES["car"]: "car",
-    CLASSES["bicycle"]: "bike",
-    CLASSES["motorbike"]: "motor",
-}
+_VIDEOS = 3
 
 
 def run(task: Task, out: Path) -> None:
-    strips = []
-    for name in task.settings["folds"][0]["evaluate"]:
-        truth = task.ground_truth(name, "evaluate")
-        boxes = truth[np.isin(truth.classes, list(_NAMES))]
-        boxes = replace(boxes, scores=np.ones(len(boxes)), source_rows=np.arange(len(boxes)))
-        rows = Tracker(**task.settings["tracker"]).run(boxes, task.frames(name, "evaluate"))
-        strips.append(Strip(name, rows, np.array([_NAMES[one] for one in voted_classes(rows, boxes.classes)])))
-    draw_strips(task, strips)
+    draw_strips(task, [(1, name) for name in task.settings["folds"][0]["evaluate"][:_VIDEOS]])

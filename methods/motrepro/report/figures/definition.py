@@ -1,42 +1,78 @@
 """A figure as its file in workflow/figures/ declares it, and what each kind needs."""
 
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, Self
 
+from pydantic import model_validator
+
+from motrepro.errors import unknown
 from motrepro.experiments.job import Job
 from motrepro.experiments.plan import Plan
+from motrepro.report.tables.definition import TableDefinition
 from motrepro.settings import Settings
+
+
+class Plot(Settings):
+    """One column of a figure of curves."""
+
+    axis: str
+    lines: dict[str, dict[str, float]]  # each line's rows, with their places on the axis
+
+
+class Curves(Settings):
+    metrics: tuple[str, ...]  # one above another
+    plots: tuple[Plot, ...]  # side by side
+    relative_to: str | None = None  # a row: draw the paired differences from it, and not the values
+    levels: tuple[str, ...] = ()  # rows to draw as horizontal lines
 
 
 class FigureDefinition(Settings):
     title: str
     caption: str
-    kind: Literal["separation", "sampling", "uncertain", "tracks", "classes", "crops"]  # its module
+    kind: Literal["separation", "sampling", "uncertain", "tracks", "classes", "crops", "curves"]  # its module
     split: str = "folds"
     settings: dict[str, object] = {}  # overrides of the study's
+    table: TableDefinition | None = None  # for curves: the rows behind them, which are written as a table too
+    curves: Curves | None = None
+
+    @property
+    def module(self) -> str:
+        return f"motrepro.report.figures.{self.kind}"
 
     @property
     def result_endings(self) -> tuple[str, ...]:
-        """Those of its files under results/."""
+        """Those of its files under results/, where it has no table."""
         return (".csv", ".runs.jsonl", ".provenance.jsonl") if self.kind == "separation" else (".provenance.jsonl",)
+
+    @model_validator(mode="after")
+    def _check_curves(self) -> Self:
+        if len({self.kind == "curves", self.table is not None, self.curves is not None}) > 1:
+            raise ValueError("the kind curves, a table and curves go together")
+        if self.table and self.curves:
+            drawn = [row for plot in self.curves.plots for line in plot.lines.values() for row in line]
+            for row in [*drawn, *self.curves.levels]:
+                if row not in self.table.rows:
+                    raise unknown("row", row, self.table.rows)
+                for metric in set(self.curves.metrics) - set(self.table.metrics_of(row)):
+                    raise unknown("metric", metric, self.table.metrics_of(row))
+                if (base := self.curves.relative_to) not in (None, row, *self.table.compared_with(row)):
+                    raise ValueError(f"table.against must compare {row!r} with {base!r}")
+        return self
 
 
 def figure_job(figure: FigureDefinition, plan: Plan) -> Job:
+    """For a figure without a table."""
     match figure.kind:
         case "separation":
             needs = {"associations:trained": plan.associations()}
             job = plan.job("figure", {"measured": list(needs)}, needs)
         case "sampling":
-            settings = plan.labelling | {"training": plan.training}
+            settings = plan.labelling | {"training": plan.experiment.training.plain()}
             job = plan.with_embeddings("figure", settings, truth=plan.trained_on, frames=plan.trained_on)
         case "uncertain":
             job = plan.with_embeddings("figure", plan.labelling, truth=plan.evaluated, frames=plan.evaluated)
-        case "tracks":
+        case "tracks" | "classes":
             job = plan.job("figure", plan.runs, {"track": plan.track()}, frames=plan.evaluated)
-        case "classes":
-            job = plan.job(
-                "figure", plan.runs | {"tracker": plan.tracker}, {}, truth=plan.evaluated, frames=plan.evaluated
-            )
-        case "crops":
-            job = plan.job("figure", plan.runs, {"gan": plan.gan(1)})
-    return replace(job, own_module=f"motrepro.report.figures.{figure.kind}")
+        case _:
+            job = plan.job("figure", plan.runs, {"gan": plan.models.gan(1)})
+    return replace(job, own_module=figure.module)

@@ -15,8 +15,8 @@ from motrepro.experiments.task import Task
 from motrepro.models.pixels import warped
 from motrepro.report.drawing import CANVAS, ORANGE, SKY, draw_boxes
 from motrepro.report.figures.style import figure, show, stacked
+from motrepro.training.affine import warp_boxes
 from motrepro.u2mot import schedule, tga
-from motrepro.u2mot.augmentation import warp_boxes
 from motrepro.u2mot.settings import LabellingSettings, TrainingSettings
 from motrepro.u2mot.tracklets import Tracklets, label
 
@@ -59,7 +59,7 @@ def run(task: Task, out: Path) -> None:
 def _draw(boxes: Boxes, tracklets: Tracklets, settings: TrainingSettings, seed: int) -> tuple[tga.Draw, tga.Draw]:
     """At the middle frame, with the longest gap of the last epoch that some tracklet spans."""
     rows, frame = boxes.by_frame(), int(boxes.frames[len(boxes) // 2])
-    for gap in range(schedule.longest_gap(settings, settings.epochs - 1), 0, -1):
+    for gap in range(schedule.longest_gap(settings, settings, settings.epochs - 1), 0, -1):
         past = rows.get(frame - gap)
         if past and (anchor := tga.draw_anchor(tracklets, rows[frame], past, settings, np.random.default_rng(seed))):
             return anchor

@@ -30,4 +30,4 @@ def cells(table: TableDefinition, runs: Sequence[Mapping[str, Any]]) -> Cells:
         differences = {other: (own - found[other][metric]).interval() for other in others}
         return Cell(own.interval().clipped(METRICS[metric].least, METRICS[metric].most), differences, paper)
 
-    return {(row, metric): cell(row, metric) for row in table.rows for metric in table.metrics}
+    return {(row, metric): cell(row, metric) for row in table.rows for metric in table.metrics_of(row)}

@@ -1,6 +1,7 @@
 """A table as its file in workflow/tables/ declares it."""
 
 import math
+import re
 from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field, model_validator
@@ -21,11 +22,15 @@ METRICS = {
     **{name: Metric("score", name) for name in ("HOTA", "DetA", "AssA", "IDF1")},
     **{name: Metric("score", name, most=math.inf, is_count=True) for name in ("IDS", "FP", "FN")},
     "MOTA": Metric("score", "MOTA", least=-math.inf),
+    **{name: Metric("score", name) for name in ("mHOTA", "mIDF1")},
+    "mMOTA": Metric("score", "mMOTA", least=-math.inf),
+    **{f"MOTA_{cause}": Metric("score", f"from {cause}", least=-math.inf, most=0) for cause in ("FP", "FN", "IDS")},
     "HOTA_low_fps": Metric("score", "HOTA, low frame rate"),
     "rank1": Metric("probe", "rank1"),
     "wrong_links": Metric("probe", "wrong links"),
     "true_links": Metric("probe", "true links made"),
     "FPS": Metric("speed", "training FPS", most=math.inf),
+    "tracking_FPS": Metric("tracking_speed", "FPS", most=math.inf),
     "cosine_warped": Metric("warp", "warped maps", least=-100),
     "cosine_unwarped": Metric("warp", "no warp", least=-100),
 }
@@ -34,31 +39,63 @@ METRICS = {
 class Panel(Settings):
     title: str
     metrics: Annotated[tuple[str, ...], Field(min_length=1)]
+    split: str | None = None  # whose rows it shows, if not the table's
 
 
 class TableDefinition(Settings):
     title: str
     split: str = "folds"
-    rows: dict[str, dict[str, object]]  # each row's overrides of the study's settings
+    rows: dict[str, dict[str, object]]  # each row's overrides of the study's settings, and its split if not the table's
     against: dict[str, tuple[str, ...]] = {}  # the rows that a row is compared with, where not just the one above
     panels: tuple[Panel, ...]
     published: dict[str, dict[str, float]] = {}
     notes: tuple[str, ...] = ()
 
     @property
-    def metrics(self) -> list[str]:
-        return [metric for panel in self.panels for metric in panel.metrics]
+    def splits(self) -> list[str]:
+        return list(dict.fromkeys([self.split, *map(self.split_of, self.rows)]))
+
+    def split_of(self, row: str) -> str:
+        return str(self.rows[row].get("split", self.split))
+
+    def changes_of(self, row: str) -> dict[str, object]:
+        return {name: value for name, value in self.rows[row].items() if name != "split"}
+
+    def rows_of(self, panel: Panel) -> list[str]:
+        return [row for row in self.rows if self.split_of(row) == (panel.split or self.split)]
+
+    def metrics_of(self, row: str) -> list[str]:
+        return list(
+            dict.fromkeys(name for panel in self.panels if row in self.rows_of(panel) for name in panel.metrics)
+        )
+
+    def stages_of(self, row: str) -> list[str]:
+        return list(dict.fromkeys(METRICS[metric].stage for metric in self.metrics_of(row)))
 
     def compared_with(self, row: str) -> tuple[str, ...]:
-        place = list(self.rows).index(row)
-        return self.against.get(row, tuple(self.rows)[:place][-1:])
+        peers = tuple(other for other in self.rows if self.split_of(other) == self.split_of(row))
+        return self.against.get(row, peers[: peers.index(row)][-1:])
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
         for row in [*self.published, *self.against, *(row for rows in self.against.values() for row in rows)]:
             if row not in self.rows:
                 raise unknown("row", row, self.rows)
-        for metric in [*self.metrics, *(metric for values in self.published.values() for metric in values)]:
-            if metric not in METRICS:
-                raise unknown("metric", metric, METRICS)
+        named = [*(panel.metrics for panel in self.panels), *self.published.values()]
+        for metric in {metric for metrics in named for metric in metrics} - METRICS.keys():
+            raise unknown("metric", metric, METRICS)
+        for row in self.rows:
+            if not self.metrics_of(row):
+                raise ValueError(f"no panel shows the split of the row {row!r}")
+            if any(self.split_of(other) != self.split_of(row) for other in self.compared_with(row)):
+                raise ValueError(f"the row {row!r} can be paired only with rows of its own split")
         return self
+
+
+def archive_ending(row: str) -> str:
+    """Of the file that holds a row's submission.
+
+    >>> archive_ending("test: ByteTrack + crops")
+    '.test-ByteTrack-crops.zip'
+    """
+    return "." + "-".join(re.findall(r"\w+", row)) + ".zip"

@@ -1,6 +1,6 @@
 """What a table says, as paragraphs and grids that no output format has shaped yet."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,17 +26,33 @@ class Document:
     lists: dict[str, list[str]]
 
 
-def document(table: TableDefinition, cells: Cells, study: Mapping[str, Any]) -> Document:
-    deviations = list(study["deviations"])
+def document(table: TableDefinition, cells: Cells, study: Mapping[str, Any], submitted: Mapping[str, str]) -> Document:
+    """`submitted` has a notice for each row that a server scores."""
+    deviations, others = list(study["deviations"]), study.get("other_splits", {})
     if study["overrides"]:
         deviations.append(f"Settings changed for this run: {study['overrides']}")
     lists = {"Notes": list(table.notes), "Deviations from the paper": deviations}
+    panels = [panel for panel in table.panels if others.get(panel.split, True)]
     grids = [
-        grid for panel in table.panels for grid in (_values(table, panel, cells), _differences(table, panel, cells))
+        grid
+        for panel in panels
+        for grid in (_values(table, panel, cells, submitted), _differences(table, panel, cells))
+    ]
+    further = [
+        f"{panel.title}: {extent['data'] if (extent := others[panel.split]) else 'not in this study.'}"
+        for panel in table.panels
+        if panel.split in others
     ]
     return Document(
         f"{table.title} (study: {study['name']})",
-        [f"Data: {study['data']}", f"Model: {study['model']}", _method(study), *_ordering(table, cells)],
+        [
+            f"Data: {study['data']}",
+            f"Model: {study['model']}",
+            _method(study),
+            *_ordering(table, cells),
+            *further,
+            *submitted.values(),
+        ],
         [grid for grid in grids if grid.rows],
         {title: items for title, items in lists.items() if items},
     )
@@ -56,7 +72,8 @@ def _ordering(table: TableDefinition, cells: Cells) -> list[str]:
     """Says whether the steps in HOTA between the paper's rows appear here."""
     steps = [
         (f"{other} to {row}", difference, 1 if published > 0 else -1)
-        for row in (table.published if "HOTA" in table.metrics else ())
+        for row in table.published
+        if (row, "HOTA") in cells and table.split_of(row) == table.split
         for other, difference in cells[row, "HOTA"].differences.items()
         if (published := _published_difference(cells, row, other, "HOTA"))
     ]
@@ -71,18 +88,23 @@ def _ordering(table: TableDefinition, cells: Cells) -> list[str]:
     return [f"With Holm's correction, the paper's ordering by HOTA {verdict} here. {details}"]
 
 
-def _values(table: TableDefinition, panel: Panel, cells: Cells) -> Grid:
+def _values(table: TableDefinition, panel: Panel, cells: Cells, submitted: Container[str]) -> Grid:
     published = _published_metrics(table, panel)
     rows = [
         [
             row,
-            *(_text(cells[row, metric].measured, metric) for metric in panel.metrics),
+            *_measured(panel, row, cells),
             *_published({metric: cells[row, metric].paper for metric in published}, ""),
         ]
-        for row in table.rows
-        if any(cells[row, metric].measured for metric in panel.metrics)
+        for row in table.rows_of(panel)
+        if row in submitted or any(cells[row, metric].measured for metric in panel.metrics)
     ]
     return Grid(panel.title, ["row", *_headings(table, panel)], rows)
+
+
+def _measured(panel: Panel, row: str, cells: Cells) -> list[str]:
+    texts = [_text(cells[row, metric].measured, metric) for metric in panel.metrics]
+    return ["awaiting the server", *texts[1:]] if set(texts) == {ABSENT} else texts
 
 
 def _differences(table: TableDefinition, panel: Panel, cells: Cells) -> Grid:
@@ -94,7 +116,7 @@ def _differences(table: TableDefinition, panel: Panel, cells: Cells) -> Grid:
             *(_text(cells[row, metric].differences.get(other), metric, signed=True) for metric in panel.metrics),
             *_published({metric: _published_difference(cells, row, other, metric) for metric in published}, "+"),
         ]
-        for row in table.rows
+        for row in table.rows_of(panel)
         for other in table.compared_with(row)
         if any(other in cells[row, metric].differences for metric in panel.metrics)
     ]
@@ -107,7 +129,8 @@ def _headings(table: TableDefinition, panel: Panel) -> list[str]:
 
 
 def _published_metrics(table: TableDefinition, panel: Panel) -> list[str]:
-    return [metric for metric in panel.metrics if any(metric in values for values in table.published.values())]
+    published = {metric for row in table.rows_of(panel) for metric in table.published.get(row, ())}
+    return [metric for metric in panel.metrics if metric in published]
 
 
 def _published_difference(cells: Cells, row: str, other: str, metric: str) -> float | None:

@@ -5,27 +5,29 @@ from pathlib import Path
 from motrepro.experiments.task import Task
 from motrepro.files import write_text
 from motrepro.report.results import write_provenance, write_runs
-from motrepro.report.tables.cells import cells
+from motrepro.report.tables.cells import Cells, cells
 from motrepro.report.tables.definition import TableDefinition
 from motrepro.report.tables.document import document
 from motrepro.report.tables.formats import as_csv, as_latex, as_markdown, as_text
+from motrepro.report.tables.submissions import write_submissions
 
 _REAL_DATA = "For real video: snakemake --cores 8 {target} --config study=sample data=DIR  (see docs/studies.md)"
 
 
 def run(task: Task, out: Path) -> None:
-    table, study, stem = (
-        TableDefinition(**task.settings["definition"]),
-        task.settings["study"],
-        task.settings["results"],
-    )
-    measured = cells(table, write_runs(task))
-    text = document(table, measured, study)
+    write_table(task, TableDefinition(**task.settings["definition"]))
+    write_provenance(task)
+
+
+def write_table(task: Task, table: TableDefinition) -> Cells:
+    study, stem, submissions = task.settings["study"], task.settings["results"], write_submissions(task)
+    measured = cells(table, write_runs(task, [run for one in submissions for run in one.runs()]))
+    text = document(table, measured, study, {one.row: one.notice() for one in submissions})
     write_text(Path(f"{stem}.csv"), as_csv(measured, study["name"]))
     write_text(Path(f"{stem}.md"), as_markdown(text))
     write_text(Path(f"{stem}.tex"), as_latex(text))
-    write_provenance(task)
 
     print(f"\n{as_text(text)}\n\nWritten to {stem}.csv, .md and .tex, with notes and deviations in the last two.")
     if study["drawn"]:
         print(_REAL_DATA.format(target=Path(stem).name))
+    return measured

@@ -22,6 +22,7 @@ class Byte(NamedTuple):
     low_score: float
     match_limit: float
     fuse_score: bool
+    appearance: bool
     appearance_limit: float
     overlap_limit: float
 
@@ -33,7 +34,7 @@ def step(
     frame = open_frame(tracks, detections, embeddings, INCLUSIVE)
     high = scoring_between(detections, rules.high_score, np.inf)
     low = scoring_between(detections, rules.low_score, rules.high_score)
-    known, appearance = pool.in_state(tracks, CONFIRMED | LOST), rules.is_u2mot and embeddings.shape[1] > 0
+    known, appearance = pool.in_state(tracks, CONFIRMED | LOST), rules.appearance and embeddings.shape[1] > 0
 
     match(frame.pairs, _costs(rules, tracks, frame, known, high, appearance, 0), rules.match_limit, frame.matching)
     if not rules.is_u2mot:

@@ -35,19 +35,19 @@ def pixel_corners(xywh: np.ndarray) -> tuple[int, int, int, int]:
     return left, top, left + max(width, 1), top + max(height, 1)
 
 
-def as_tensor(crops: np.ndarray) -> torch.Tensor:
+def as_tensor(crops: np.ndarray, device: torch.device | None = None) -> torch.Tensor:
     """(n, 3, height, width), within ±1."""
-    return torch.tensor(crops).permute(0, 3, 1, 2) / 127.5 - 1
+    return torch.tensor(crops, device=device).permute(0, 3, 1, 2) / 127.5 - 1
 
 
 def as_bytes(images: torch.Tensor) -> np.ndarray:
-    return (127.5 * (images + 1)).round().clamp(0, 255).byte().permute(0, 2, 3, 1).numpy()
+    return (127.5 * (images + 1)).round().clamp(0, 255).byte().permute(0, 2, 3, 1).cpu().numpy()
 
 
 def pose_of(images: torch.Tensor) -> torch.Tensor:
     """A blurred edge map, within 0-1. It stands in for keypoints, which tracking data sets lack."""
     down, across = torch.gradient(images.mean(dim=1, keepdim=True), dim=(2, 3))
-    edges = functional.conv2d(torch.hypot(down, across), _BLUR, padding=2)
+    edges = functional.conv2d(torch.hypot(down, across), _BLUR.to(images), padding=2)
     return edges / edges.amax(dim=(2, 3), keepdim=True).clamp(min=1e-3)
 
 
@@ -61,8 +61,13 @@ class Pairs(NamedTuple):
 class PairSampler:
     """`videos` holds each video's crops, their frames and their pseudo-identities."""
 
-    def __init__(self, videos: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]], rng: np.random.Generator) -> None:
-        self._rng, self._crops = rng, [crops for crops, _, _ in videos]
+    def __init__(
+        self,
+        videos: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]],
+        rng: np.random.Generator,
+        device: torch.device | None = None,
+    ) -> None:
+        self._rng, self._device, self._crops = rng, device, [crops for crops, _, _ in videos]
         self._places = [(video, row) for video, crops in enumerate(self._crops) for row in range(len(crops))]
         self._frames = _Groups([frames for _, frames, _ in videos], len(self._places))
         self._tracklets = _Groups([ids for _, _, ids in videos], _LONGEST_GAP)
@@ -79,7 +84,8 @@ class PairSampler:
         return Pairs(self._images(np.r_[first, second]), self._images(targets))
 
     def _images(self, items: np.ndarray) -> torch.Tensor:
-        return as_tensor(np.stack([self._crops[video][row] for video, row in map(self._places.__getitem__, items)]))
+        crops = [self._crops[video][row] for video, row in map(self._places.__getitem__, items)]
+        return as_tensor(np.stack(crops), self._device)
 
 
 class _Groups:

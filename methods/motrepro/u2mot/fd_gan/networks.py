@@ -82,7 +82,8 @@ class FdGan(nn.Module):
 
     def forward(self, sources: torch.Tensor, poses: torch.Tensor) -> torch.Tensor:
         """Each source's identity in the given pose."""
-        return self.generator(self.verifier.encoder(sources), poses, torch.randn(len(poses), self.settings.noise))
+        noise = torch.randn(len(poses), self.settings.noise).to(poses)
+        return self.generator(self.verifier.encoder(sources), poses, noise)
 
 
 def load_gan(path: Path) -> FdGan:

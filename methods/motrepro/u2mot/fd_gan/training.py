@@ -46,7 +46,7 @@ def _train_adversarially(gan: FdGan, sampler: PairSampler, stage: Stage, with_en
         pairs = sampler.draw(gan.settings.pairs)
         poses, features = pose_of(pairs.targets), gan.verifier.encoder(pairs.sources)
         noise = torch.randn(gan.settings.pairs, gan.settings.noise).repeat(2, 1)  # a pair's two sides share theirs
-        generated = gan.generator(features, poses, noise)
+        generated = gan.generator(features, poses, noise.to(poses))
 
         # One pass of the discriminators serves both sides: each takes its gradient before either steps.
         verdicts = _verdicts(gan, pairs, poses, generated)

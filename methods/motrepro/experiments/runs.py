@@ -1,0 +1,32 @@
+"""One run's detections and tracks in one video."""
+
+from pathlib import Path
+
+import numpy as np
+
+from motrepro.data.benchmarks import class_number
+from motrepro.data.boxes import Boxes
+from motrepro.data.labels import read_results, results_ending
+from motrepro.experiments.task import Task, run_file
+
+
+def run_detections(task: Task, seed: int, fold: int, name: str) -> Boxes:
+    if "detect" not in task.needs:
+        return task.detections(name)
+    return found_boxes(task, np.load(run_file(task.need("detect"), seed, fold, name, ".npy")))
+
+
+def found_boxes(task: Task, rows: np.ndarray) -> Boxes:
+    """From the rows that a network detects."""
+    scores, places = rows[:, 6 if task.settings.get("by_objectness") else 5], np.arange(len(rows))
+    classes = np.array([class_number(name) for name in task.classes])[rows[:, 7].astype(int)]
+    return Boxes(rows[:, 0].astype(np.int64), np.full(len(rows), -1), rows[:, 1:5], scores, classes, places)
+
+
+def tracks_path(folder: Path, task: Task, seed: int, fold: int, name: str, low_rate: bool = False) -> Path:
+    """Tracks are kept in their benchmark's own format."""
+    return run_file(folder, seed, fold, name, ".low" * low_rate + results_ending(task.video(name).benchmark))
+
+
+def run_tracks(task: Task, seed: int, fold: int, name: str, low_rate: bool = False) -> Boxes:
+    return read_results(tracks_path(task.need("track"), task, seed, fold, name, low_rate), task.video(name))

@@ -1,0 +1,98 @@
+"""A study's data: where its videos are, and how they are split."""
+
+from collections import Counter
+from typing import Annotated, Self
+
+from pydantic import Field, PositiveInt, StringConstraints, model_validator
+
+from motrepro.data.benchmarks import class_number
+from motrepro.data.drawn.settings import SceneSettings
+from motrepro.errors import InputError, unknown
+from motrepro.settings import Settings
+
+VideoName = Annotated[str, StringConstraints(pattern=r"^\w[\w .-]*$")]  # it names files
+
+
+class Fold(Settings):
+    """Names of videos, or of sets of them."""
+
+    train: tuple[VideoName, ...] = ()
+    evaluate: Annotated[tuple[VideoName, ...], Field(min_length=1)]
+
+
+class Split(Settings):
+    description: str
+    folds: Annotated[tuple[Fold, ...], Field(min_length=1)]
+    halves: bool = False  # train on each video's first half, and evaluate on its second
+    quarters: bool = False  # for development: as halves, inside the first half
+    server: bool = False  # the labels are private, so the tracks go to the benchmark's server
+    detections: str | None = None  # a folder of results files under the data folder, in place of each det/det.txt
+    stills: tuple[VideoName, ...] = ()  # further training images, for a whole network
+    classes: Annotated[tuple[str, ...], Field(min_length=1)] = ("pedestrian",)
+    merged: dict[str, str] = {}  # further labels, each with the class that it counts as
+    model: str | None = None  # this and the next, where the study's texts do not hold
+    deviations: tuple[str, ...] | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for name in [*self.classes, *self.merged]:
+            class_number(name)
+        for name in set(self.merged.values()) - set(self.classes):
+            raise unknown("class", name, self.classes)
+        if self.halves + self.quarters + self.server > 1:
+            raise ValueError("choose one of halves, quarters and server")
+        self.check_held_out(self.folds)
+        return self
+
+    def check_held_out(self, folds: tuple[Fold, ...]) -> None:
+        """MOTChallenge's server wants the training videos too, and scores them apart."""
+        shares_videos = self.halves or self.quarters or self.server
+        for fold in folds:
+            for names in [fold.train, fold.evaluate] if shares_videos else [fold.train + fold.evaluate]:
+                if repeated := sorted(name for name, count in Counter(names).items() if count > 1):
+                    raise InputError(f"{', '.join(repeated)} is named twice in one fold")
+
+    def scope(self) -> dict[str, object]:
+        """What a job must know to read a video's share of this split."""
+        groups = {name: [name, *(old for old, new in self.merged.items() if new == name)] for name in self.classes}
+        return {"halves": self.halves, "quarters": self.quarters, "classes": dict(sorted(groups.items()))}
+
+
+class VideoSet(Settings):
+    folder: str  # of the videos' folders, under the data folder
+    every: PositiveInt = 1  # take only every n-th video, by name
+
+
+class Stills(Settings):
+    annotations: str  # in COCO's JSON
+    images: str  # the folder that its file names start from
+
+
+class Download(Settings):
+    url: str
+    counts: dict[str, PositiveInt] | None = None  # the published frames, boxes and identities of the training videos
+
+
+class DataSettings(Settings):
+    folders: dict[VideoName, str] = {}  # real videos, under the data folder
+    sets: dict[VideoName, VideoSet] = {}
+    scenes: dict[VideoName, SceneSettings] = {}  # drawn videos
+    stills: dict[VideoName, Stills] = {}
+    downloads: dict[VideoName, Download] = {}  # for a folder directly under the data folder, if it is missing
+    advice: dict[str, str] = {}  # what to tell a user who lacks a path under the data folder
+    score_ranges: dict[VideoName, tuple[float, float]] = {}  # the detection scores that stand for 0 and 1
+    splits: dict[str, Split | None]  # None for one that the study does not have
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        known, splits = self.folders.keys() | self.scenes.keys() | self.sets.keys(), filter(None, self.splits.values())
+        for split in splits:
+            for name in {name for fold in split.folds for name in fold.train + fold.evaluate} - known:
+                raise unknown("video", name, known)
+            for name in set(split.stills) - self.stills.keys():
+                raise unknown("set of stills", name, self.stills)
+        for name in self.score_ranges.keys() - known:
+            raise unknown("video", name, known)
+        if len(set(self.folders.values())) + len(self.scenes) + len(self.sets) != len(known):
+            raise ValueError("each video needs a name and a folder of its own")
+        return self

@@ -1,0 +1,13 @@
+"""Train a network with a ReID head, on one fold with one seed: jointly, or on a frozen detector."""
+
+from pathlib import Path
+
+from motrepro.experiments import joint_learning, networks
+from motrepro.experiments.task import Task
+
+
+def run(task: Task, out: Path) -> None:
+    if "method" in task.settings:
+        networks.fit_and_write(task, joint_learning.objective(task, task.settings["seed"]), out)
+    else:  # the untrained control
+        networks.write_network(joint_learning.prepared(task, task.settings["seed"])[0], out)

@@ -1,0 +1,28 @@
+"""Embeddings of boxes' crops by a separate, off-the-shelf network, as ByteTrack takes them from UniTrack."""
+
+import numpy as np
+import torch
+from PIL import Image
+from torch.nn import functional
+from torchvision.ops import box_convert, roi_align
+
+from motrepro.models.backbone import frozen_network, normalised
+from motrepro.models.runtime import Runtime
+from motrepro.models.settings import CropSettings
+
+
+class CropEmbedder:
+    def __init__(self, settings: CropSettings, runtime: Runtime) -> None:
+        network = frozen_network(settings.name, torch.Generator().manual_seed(0)).to(runtime.device)
+        self._features = getattr(network, "forward_features", network)  # without a classifier
+        self._size, self._runtime = settings.size, runtime
+
+    @torch.inference_mode()
+    def __call__(self, image: Image.Image, xywh: np.ndarray) -> np.ndarray:
+        device = self._runtime.device
+        pixels = torch.from_numpy(np.array(image)).to(device).permute(2, 0, 1)[None] / 255
+        corners = box_convert(torch.from_numpy(xywh).to(pixels), "xywh", "xyxy")
+        crops = roi_align(pixels, [corners], self._size[::-1], sampling_ratio=2, aligned=True)
+        with self._runtime.mixed_precision():
+            features = self._features(normalised(crops).contiguous(memory_format=torch.channels_last))
+        return functional.normalize(features.float().mean(dim=(2, 3))).cpu().numpy()
