@@ -13,20 +13,32 @@ from support import SHARED, TINY_BACKBONE, make_task
 torch.set_num_threads(1)
 
 
-@pytest.fixture(scope="session")
-def real(tmp_path_factory) -> Path:
-    """MOTChallenge's labels, with detections and trackers' results for them. No frames."""
+def unpacked(folder: Path, *words: str) -> Path:
+    """Those of the real annotations that have one of `words` in their paths."""
     archive = SHARED / "annotations.tar.xz"
     if not archive.exists():
         pytest.skip("needs the real annotations in ../shared/data, which may not be redistributed")
-    folder = tmp_path_factory.mktemp("real")
     with tarfile.open(archive) as files:
-        files.extractall(folder, (member for member in files if "MOT" in member.name), filter="data")
+        files.extractall(folder, (one for one in files if any(word in one.name for word in words)), filter="data")
     return folder
 
 
 @pytest.fixture(scope="session")
-def expected(real):
+def real(tmp_path_factory) -> Path:
+    """MOTChallenge's labels, with detections and trackers' results for them. No frames."""
+    return unpacked(tmp_path_factory.mktemp("real"), "MOT")
+
+
+@pytest.fixture(scope="session")
+def driving(tmp_path_factory) -> Path:
+    """KITTI's and BDD100K's labels with trackers' results for them, two short clips, and Scalabel's test case."""
+    return unpacked(tmp_path_factory.mktemp("driving"), "KITTI", "BDD100K", "scalabel")
+
+
+@pytest.fixture(scope="session")
+def expected():
+    if not SHARED.exists():
+        pytest.skip("needs TrackEval's scores of the real annotations, in ../shared/data")
     return json.loads((SHARED / "expected.json").read_text())
 
 

@@ -21,8 +21,8 @@ app = typer.Typer(
 
 @app.command()
 def score(
-    gt: Annotated[Path, typer.Argument(help="A ground-truth file, or a folder of videos.", exists=True)],
-    tracks: Annotated[Path, typer.Argument(help="A results file, or a folder with NAME.txt per video.", exists=True)],
+    gt: Annotated[Path, typer.Argument(help="A ground-truth file, or a folder of them or of videos.", exists=True)],
+    tracks: Annotated[Path, typer.Argument(help="A results file, or a folder with one for each video.", exists=True)],
     split: Annotated[str | None, typer.Option(help="all, half-train or half-val.")] = None,
     renumbered: Annotated[bool, typer.Option("--renumbered", help="The results count half-val from frame 1.")] = False,
     benchmark: Annotated[str | None, typer.Option(help="Whose rules apply, where the names do not say.")] = None,
@@ -31,24 +31,35 @@ def score(
     """Score tracks with TrackEval's HOTA, CLEAR and Identity."""
     from tabulate import tabulate
 
+    from motrepro.scoring.metrics import CLASS_MEANS
     from motrepro.scoring.score import score as score_tracks
 
     scores = score_tracks(gt, tracks, split=split, renumbered=renumbered, benchmark=benchmark)
     if as_json:
         print(json.dumps(scores, indent=2))
         return
-    lines = [*scores["sequences"].items(), ("overall", scores["classes"]["pedestrian"])]
-    print(tabulate([{"video": name, **values} for name, values in lines], "keys", floatfmt=".2f", disable_numparse=[0]))
+    classes = scores.pop("classes")
+    tables = {"video": [*scores.pop("sequences").items()]}
+    if len(classes) > 1:
+        means = {rate: scores.pop(name) for name, rate in CLASS_MEANS.items()}
+        tables["class"] = [*classes.items(), ("class mean", means)]
+    tables["class" if len(classes) > 1 else "video"].append(("overall", scores))
+    texts = [
+        tabulate([{heading: name, **values} for name, values in lines], "keys", floatfmt=".2f", disable_numparse=[0])
+        for heading, lines in tables.items()
+    ]
+    print("\n\n".join(texts))
 
 
 @app.command()
 def track(
-    data: Annotated[Path, typer.Argument(help="A folder of videos, one video, or one detections file.", exists=True)],
-    out: Annotated[Path, typer.Option(help="The folder to write NAME.txt to.", file_okay=False)],
+    data: Annotated[Path, typer.Argument(help="A folder of videos, one video, or files of detections.", exists=True)],
+    out: Annotated[Path, typer.Option(help="The folder to write each video's results to.", file_okay=False)],
     tracker: Annotated[str, typer.Option(help="bytetrack, u2mot, fairmot, deepsort or motdt.")] = "bytetrack",
-    detections: Annotated[Path | None, typer.Option(help="A folder of NAME.txt, in place of det/det.txt.")] = None,
+    detections: Annotated[Path | None, typer.Option(help="A folder with a file for each video.")] = None,
     embeddings: Annotated[Path | None, typer.Option(help="A folder of NAME.npy, a row per detection.")] = None,
     split: Annotated[str, typer.Option(help="all, half-train or half-val.")] = "all",
+    benchmark: Annotated[str | None, typer.Option(help="Whose format and defaults, where names do not say.")] = None,
     score_range: Annotated[
         tuple[float, float] | None, typer.Option(metavar="LOW HIGH", help="The scores that stand for 0 and 1.")
     ] = None,
@@ -63,11 +74,11 @@ def track(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace other results in the folder.")] = False,
 ) -> None:
     """Track each video's detections. Needs no frames, but to estimate camera motion or to draw."""
-    from motrepro.data.mot import results_text
+    from motrepro.data.labels import results_ending, results_file_text
     from motrepro.files import write_text
     from motrepro.tracking.folder import Options, detection_files, track_file
 
-    files = detection_files(data, detections)
+    files = detection_files(data, detections, benchmark)
     settings = _settings(assignments or []) | ({"interpolate": "true"} if interpolate else {})
     options = Options(tracker, settings, split, embeddings, camera_motion, score_range)
     for video, _ in files if movie else ():
@@ -76,10 +87,15 @@ def track(
             raise InputError(f"{out / video.name}.mp4 exists. Choose another folder for --out, or add --overwrite.")
     tracked = {video: track_file(video, path, options) for video, path in files}
 
-    results = {out / f"{video.name}.txt": results_text(rows) for video, (rows, _) in tracked.items()}
+    results = {
+        out / f"{video.name}{results_ending(video.benchmark)}": results_file_text(video, tracks, frames)
+        for video, (tracks, frames) in tracked.items()
+    }
     for path, text in results.items():
         if path.exists() and any(path.samefile(source) for _, source in files):
             raise InputError(f"{path} holds the detections. Choose another folder for --out.")
+        if path.exists() and any(path.resolve() == video.ground_truth_path.resolve() for video, _ in files):
+            raise InputError(f"{path} holds the labels. Choose another folder for --out.")
         if path.exists() and not overwrite and path.read_bytes() != text.encode():
             raise InputError(f"{path} holds other results. Choose another folder for --out, or add --overwrite.")
     for path, text in results.items():
@@ -88,8 +104,8 @@ def track(
     if movie:
         from motrepro.report.movie import write_movie
 
-        for video, (rows, frames) in tracked.items():
-            write_movie(out / f"{video.name}.mp4", video, rows, frames)
+        for video, (tracks, frames) in tracked.items():
+            write_movie(out / f"{video.name}.mp4", video, tracks, frames)
             print(out / f"{video.name}.mp4")
 
 

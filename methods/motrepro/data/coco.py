@@ -57,8 +57,9 @@ def read_coco(annotations: Path, images: Path) -> tuple[list[Path], Boxes]:
     for number, box in enumerate(coco["annotations"], 1):
         is_person = not (box.get("iscrowd") or box.get("ignore"))
         rows.append((frames.get(str(box["image_id"]), 0), number if is_person else -1, *box["bbox"], is_person))
-        categories |= {box.get("category_id")} if is_person else set()
-    if len(categories - {None}) > 1:
+        if is_person and "category_id" in box:
+            categories.add(box["category_id"])
+    if len(categories) > 1:
         raise InputError(f"{annotations} has {len(categories)} categories, and all would count as people. Keep one.")
     table = Table(np.array(rows, dtype=float).reshape(-1, 7), str(annotations))
     table = replace(table, describe=lambda row: f"at .annotations[{row}]")

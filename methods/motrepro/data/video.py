@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from motrepro.data.benchmarks import BENCHMARKS, MULTI_CLASS
-from motrepro.data.layouts import USUAL_SETS, benchmark_of_file, layout_of
+from motrepro.data.layouts import USUAL_SETS, layout_of
 from motrepro.errors import InputError
 from motrepro.files import read_text
 
@@ -93,45 +93,22 @@ def video_of_file(path: Path) -> Video:
     return Video(path.stem, path.parent, benchmark_named(path.stem))
 
 
-def videos_of_files(paths: list[Path], benchmark: str | None = None) -> list[tuple[Video, Path]]:
-    """The videos that loose files of labels or detections are about, each with its file."""
-    pairs = []
-    for path in paths:
-        own = benchmark or benchmark_of_file(path)
-        if own not in MULTI_CLASS:
-            pairs.append((video_of_file(path), path))
-            continue
-        names = _names_in(path) if own == "BDD100K" and len(paths) == 1 else [path.stem]
-        pairs += [(Video(name, path.parent / name, own, labels=path), path) for name in names]
-    return pairs
-
-
 def videos_in(folder: Path) -> dict[str, Path]:
     """Each video of a set such as BDD100K/images/track/val, with what `open_video` takes. Frames or labels will do."""
     inside = [path for path in folder.glob("[!.]*") if path.is_dir()]
     if layout := layout_of(folder):
         names = [path.name for path in inside] + [path.stem for path in layout.labels.glob(f"[!.]*{layout.ending}")]
         if not names and layout.file_for_all.is_file():
-            names = _names_in(layout.file_for_all)
+            names = names_in(layout.file_for_all)
     else:
         names = [path.name for path in inside if _is_video(path)]
     return {name: folder / name for name in sorted(names)}
 
 
 def find_videos(root: Path) -> list[Video]:
-    """The videos in `root`, which is one video's folder, a folder of them, or a benchmark's folder."""
+    """The videos in `root`, which is one video's folder, a folder of them, or a benchmark's folder; maybe none."""
     if not root.is_dir():
         raise InputError(f"{root} is not a folder.")
-    if videos := laid_out_videos(root):
-        return videos
-    raise InputError(
-        f"{root} holds no videos. Expected folders with gt/gt.txt, det/det.txt or seqinfo.ini, "
-        "or the folder of KITTI, BDD100K or a VisDrone set."
-    )
-
-
-def laid_out_videos(root: Path) -> list[Video]:
-    """`find_videos`, but empty if there are none."""
     if _is_video(root) or layout_of(root.absolute().parent):
         return [open_video(root)]
     for folder in (root, root / "train", *(root / name for name in USUAL_SETS if layout_of(root / name))):
@@ -184,7 +161,8 @@ def _is_video(folder: Path) -> bool:
     return any((folder / part).exists() for part in ("seqinfo.ini", "gt/gt.txt", "det/det.txt", "img1"))
 
 
-def _names_in(path: Path) -> list[str]:
+def names_in(path: Path) -> list[str]:
+    """The videos in one of BDD100K's files."""
     from motrepro.data.scalabel import read_clips  # its schema takes time to build
 
     return [name or path.stem for name in read_clips(path) or [None]]

@@ -2,28 +2,35 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from motrepro.data.benchmarks import MULTI_CLASS
 from motrepro.data.boxes import Boxes
-from motrepro.data.mot import read_detections, read_ground_truth
+from motrepro.data.given import given_videos, results_for
+from motrepro.data.labels import read_found, read_truth, video_length
 from motrepro.data.splits import split_frames
-from motrepro.data.video import Video, base_name, files_for, find_videos, video_of_file
+from motrepro.data.video import Video, base_name, files_for
 from motrepro.errors import InputError
+from motrepro.tracking.classes import classified_tracks
 from motrepro.tracking.inputs import unit_embeddings
 from motrepro.tracking.tracker import Tracker
 
 logger = logging.getLogger(__name__)
 
 
-def detection_files(data: Path, detections: Path | None) -> list[tuple[Video, Path]]:
-    """`data` is a folder of videos, or one file of detections."""
-    if data.is_file() and detections is None:
-        return [(video_of_file(data), data)]
-    videos = find_videos(data)
-    return files_for(videos, detections, ".txt") if detections else [(video, video.detections_path) for video in videos]
+def detection_files(data: Path, detections: Path | None, benchmark: str | None = None) -> list[tuple[Video, Path]]:
+    """`data` holds videos; or labels, if `detections` are given; or else the detections themselves."""
+    videos = given_videos(data, benchmark)
+    if detections:
+        return results_for(list(videos), detections)
+    files = [(video, file or video.detections_path) for video, file in videos.items()]
+    for video, path in files:
+        if video.benchmark in MULTI_CLASS and not path.exists():
+            raise InputError(f"{video.benchmark} comes with no detections. Give yours with --detections.")
+    return files
 
 
 @dataclass(frozen=True)
@@ -38,23 +45,25 @@ class Options:
     score_range: tuple[float, float] | None
 
 
-def track_file(video: Video, path: Path, options: Options) -> tuple[np.ndarray, range]:
+def track_file(video: Video, path: Path, options: Options) -> tuple[Boxes, range]:
     """The video's tracks, and the frames that were tracked."""
     tracker = Tracker(options.tracker, benchmark=video.benchmark, **options.settings)
-    boxes = read_detections(path, video, options.score_range)
+    if video.benchmark in MULTI_CLASS:
+        video = replace(video, length=video_length(video))
+    boxes = read_found(path, video, options.score_range)
     frames = split_frames(options.split, _length(video, boxes, options.split))
     embeddings = _embeddings(video, boxes, options.embeddings) if options.embeddings else None
     camera_motion = _camera_motion(video, boxes, frames, options.camera_motion) if options.camera_motion else None
     rows = tracker.run(boxes, frames, embeddings, camera_motion)
     if not len(rows):
         logger.warning("note: %s gave no tracks. Check its scores, and the settings high_score and max_aspect.", path)
-    return rows, frames
+    return classified_tracks(rows, boxes), frames
 
 
 def _length(video: Video, detections: Boxes, split: str) -> int:
     """Where seqinfo.ini is missing, the split must fall where `motrepro score` will put it."""
     if video.length is None and split != "all" and video.ground_truth_path.exists():
-        return int(read_ground_truth(video.ground_truth_path, video).frames[-1])
+        return int(read_truth(video).frames[-1])
     return video.length or int(detections.frames.max(initial=0))
 
 

@@ -1,0 +1,54 @@
+"""What a path on the command line stands for: a data set, a video, a folder of files, or one file."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from motrepro.data.benchmarks import BENCHMARKS, MULTI_CLASS
+from motrepro.data.labels import results_ending
+from motrepro.data.layouts import benchmark_of_file
+from motrepro.data.video import Video, files_for, find_videos, names_in, video_of_file
+from motrepro.errors import InputError, unknown
+
+
+def given_videos(path: Path, benchmark: str | None = None) -> dict[Video, Path | None]:
+    """Each video, with its file where `path` holds loose files. `benchmark` overrides what names and folders say."""
+    if benchmark is not None and benchmark not in BENCHMARKS:
+        raise unknown("benchmark", benchmark, BENCHMARKS)
+    found: dict[Video, Path | None] = dict.fromkeys(find_videos(path)) if path.is_dir() else {}
+    # Beside videos that have labels or detections, a text file is only a read-me.
+    if not any(video.labels or video.ground_truth_path.exists() or video.detections_path.exists() for video in found):
+        files = _loose_files(path) if path.is_dir() else [path]
+        found = {video: file for file in files for video in _videos_of(file, benchmark, len(files) == 1)} or found
+    if not found:
+        raise InputError(
+            f"{path} holds no videos. Expected folders with gt/gt.txt, det/det.txt or seqinfo.ini; "
+            "the folder of KITTI, BDD100K or a VisDrone set; or a file for each video."
+        )
+    return {replace(video, benchmark=benchmark or video.benchmark): file for video, file in found.items()}
+
+
+def results_for(videos: list[Video], path: Path) -> list[tuple[Video, Path]]:
+    """Pair each video with its file of tracks or detections. Only BDD100K's files may hold several videos."""
+    ending = results_ending(videos[0].benchmark)
+    if path.is_dir():
+        return files_for(videos, path, ending)
+    if len(videos) > 1 and ending != ".json":
+        raise InputError(f"there are {len(videos)} videos, so {path} must be a folder with NAME{ending} for each.")
+    return [(video, path) for video in videos]
+
+
+def _loose_files(root: Path) -> list[Path]:
+    """NAME.txt or NAME.json for each video, whichever there are more of. BDD100K's labels/ stands for its val/."""
+    for folder in (root, root / "val", root / "box_track_20" / "val"):
+        texts = [path for path in folder.glob("[!.]*.txt") if path.name != "labels.txt" and folder == root]
+        if files := max(texts, list(folder.glob("[!.]*.json")), key=len):
+            return sorted(files)
+    return []
+
+
+def _videos_of(file: Path, benchmark: str | None, is_alone: bool) -> list[Video]:
+    benchmark = benchmark or benchmark_of_file(file)
+    if benchmark not in MULTI_CLASS:
+        return [video_of_file(file)]
+    names = names_in(file) if benchmark == "BDD100K" and is_alone else [file.stem]
+    return [Video(name, file.parent / name, benchmark, labels=file) for name in names]
