@@ -70,6 +70,9 @@ def test_bdd100k_labels_as_they_come(tmp_path, text):
         (json.dumps(bdd_frames([label(), label()])), "frameIndex 0, label 2: this id occurs twice"),
         (json.dumps(FRAMES + FRAMES), "frameIndex 0 twice"),
         (json.dumps(FRAMES[::2]), "lacks frameIndex 1"),
+        ("", "is empty"),
+        (CLEAN.replace('"v"', '"w"', 1), "frameIndex 0: the videoName is w"),
+        (CLEAN.replace('"v"', "null", 1), "frameIndex 0: the videoName is missing"),
         (CLEAN.replace('"v"', '"w"'), "no frame of v, but some of w"),
     ],
 )
@@ -159,6 +162,9 @@ def test_visdrone(tmp_path):
     assert is_ignored(truth, "VisDrone").tolist() == [0, 0, 1, 1]
     write_lines(path, "1,1,5,6,7,8,1,-1,-1,-1\n")
     with pytest.raises(InputError, match=r"uav1.txt, line 1.*VisDrone's categories"):
+        read_truth(video)
+    write_lines(path, "1;1;1.200;6,5;7;8;1;4;0;0\n")
+    with pytest.raises(InputError, match=r"line 1: among decimal commas, 1\.200"):
         read_truth(video)
 
 

@@ -38,6 +38,8 @@ def read_truth(video: Video) -> Boxes:
         return mot.read_ground_truth(video.ground_truth_path, video)
     video = replace(video, length=video.length or _frame_count(video) or None)
     truth = _identified(_FORMATS[video.benchmark].read_labels(video.ground_truth_path, video), video)
+    if not len(truth) and not _FORMATS[video.benchmark].labelled_length(video):
+        raise InputError(f"{video.ground_truth_path} is empty, and should hold the ground truth. Unpack it again.")
     return replace(truth, scores=true_scores(truth.scores != 0, truth.classes, scored_classes(video.benchmark)))
 
 

@@ -78,6 +78,12 @@ def _read_clips(path: Path, version: object) -> dict[str | None, Clip]:
     videos: dict[str | None, list[_Frame]] = {}
     for frame in frames:
         videos.setdefault(frame.get("video"), []).append(frame)
+    strays = [name for name in videos if name is None or (path.stem in videos and name != path.stem)]
+    if strays and len(videos) > 1:
+        raise InputError(
+            f"{path}, frameIndex {videos[strays[0]][0]['index']}: the videoName is {strays[0] or 'missing'}. "
+            "Name every frame's video, and keep other videos out of a file that is named for one."
+        )
     return {name: _clip(own, f"{path}, {name}" if len(videos) > 1 else str(path)) for name, own in videos.items()}
 
 

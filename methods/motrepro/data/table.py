@@ -15,6 +15,7 @@ from motrepro.files import read_text
 
 _PADDING = " \t,;\xa0"
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)", re.IGNORECASE | re.ASCII)
+_THOUSANDS = re.compile(r"\b[1-9]\d{0,2}\.\d{3}\b")
 LARGEST_EXACT = 2**53  # above it, float64 merges neighbouring whole numbers
 
 
@@ -73,6 +74,8 @@ def read_table(path: Path, columns: tuple[str, ...], words: tuple[str, Mapping[s
         return Table(np.empty((0, len(columns))), str(path), [])
 
     delimiter = _delimiter(next(iter(lines.values())))
+    if delimiter not in (",", None) and any("," in line for line in lines.values()):
+        _check_no_thousands(path, lines)
     rows = [line if delimiter in (",", None) else line.replace(",", ".") for line in lines.values()]  # decimal commas
     worded = {columns.index(words[0]): {word.lower(): n for word, n in words[1].items()}} if words else {}
     converters: dict[int | str, Callable[[str], int]] = {at: partial(_word, known) for at, known in worded.items()}
@@ -86,6 +89,15 @@ def read_table(path: Path, columns: tuple[str, ...], words: tuple[str, Mapping[s
         exact = [Decimal(_fields(row, delimiter)[column]) for row in rows]
         values[:, column] = np.unique(np.array(exact), return_inverse=True)[1]
     return Table(values, str(path), list(lines), header)
+
+
+def _check_no_thousands(path: Path, lines: dict[int, str]) -> None:
+    for number, line in lines.items():
+        if grouped := _THOUSANDS.search(line):
+            raise InputError(
+                f"{path}, line {number}: among decimal commas, {grouped[0]} may be thousands or a fraction. "
+                "Save the file with one decimal mark and no thousands separators."
+            )
 
 
 def _word(known: Mapping[str, int], field: str) -> int:

@@ -78,8 +78,6 @@ def _read(video: Video, gt: Source, result: Source) -> tuple[Video, Boxes, Boxes
     if video.benchmark not in MULTI_CLASS:
         return video, read_ground_truth(gt, video), read_tracks(result, video)
     truth = read_truth(video)
-    if not len(truth) and not video_length(video):
-        raise InputError(f"{video.ground_truth_path} is empty. Give the ground truth first, and the tracks second.")
     video = replace(video, length=video_length(video))
     return video, truth, read_results(Path(str(result)), video)
 
