@@ -1,7 +1,9 @@
 import json
+import shutil
 import tarfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 
@@ -59,4 +61,17 @@ def maps(drawn, tmp_path_factory) -> Path:
     for name in "abc":
         (folder / name).mkdir()
         features.run(make_task({"video": name, "backbone": TINY_BACKBONE}, {name: drawn / name}), folder / name)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def scrambled(drawn, tmp_path_factory):
+    """The same boxes, with identities shuffled afresh in every frame, and the rows sorted by them."""
+    folder = shutil.copytree(drawn, tmp_path_factory.mktemp("scrambled") / "data")
+    rng = np.random.default_rng(0)
+    for path in folder.glob("*/gt/gt.txt"):
+        rows = np.loadtxt(path, delimiter=",")
+        for frame in np.unique(rows[:, 0]):
+            rows[rows[:, 0] == frame, 1] = rng.permutation(rows[rows[:, 0] == frame, 1])
+        np.savetxt(path, rows[np.argsort(rows[:, 1])], delimiter=",")
     return folder

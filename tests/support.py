@@ -6,6 +6,7 @@ import numpy as np
 
 from motrepro.data.mot import read_tracks
 from motrepro.data.video import Video
+from motrepro.experiments.__main__ import run
 from motrepro.experiments.task import Task
 
 ROOT = Path(__file__).parents[1]
@@ -40,10 +41,31 @@ TINY_GAN = {
     "generator_stage": {"steps": 3, "rate": 0.003, "discriminator_rates": [0.001, 0.01]},
     "joint_stage": {"steps": 3, "rate": 0.001, "discriminator_rates": [0.001, 0.001]},
 }
+TINY_NETWORK = {"backbone": "cached", "depth": 0.33, "width": 0.0625}
+TINY_RECIPE = {
+    "optimiser": "adamw",
+    "learning_rate": 0.01,
+    "epochs": 2,
+    "final_epochs": 1,
+    "steps_per_epoch": 3,
+    "batch": 2,
+    "mosaic": False,
+    "mixup": False,
+    "weight_average": 0.9,
+    "augmentation": {"scale": [0.8, 1.25]},
+}
+WHOLE_VIDEOS = {"halves": False, "quarters": False, "classes": {"pedestrian": ["pedestrian"]}}
 
 
-def make_task(settings, videos, needs=None):
-    return Task("", "", {"halves": False} | settings, videos, {}, needs or {}, {}, "", "")
+def run_here(target):
+    """A target's jobs, in this process, which spares each its imports."""
+    for job in target.job.lineage.values():
+        if not Path(job.record).exists():
+            run(job.task)
+
+
+def make_task(settings, videos, needs=None, files=None, record=""):
+    return Task("", "", WHOLE_VIDEOS | settings, videos, files or {}, needs or {}, {}, str(record), "")
 
 
 def make_boxes(rows):

@@ -5,7 +5,7 @@ import re
 from support import ROOT
 
 PACKAGE = ROOT / "methods" / "motrepro"
-LAYERS = ["report", "experiments", "u2mot", "models", "tracking", "scoring", "data"]
+LAYERS = ["report", "experiments", "u2mot", "training", "models", "tracking", "scoring", "data"]
 
 
 def test_imports_point_one_way():

@@ -1,8 +1,5 @@
 """The training stage: what it may know, and that it learns."""
 
-import shutil
-
-import numpy as np
 import pytest
 import torch
 
@@ -32,19 +29,6 @@ def same_weights(first, second):
     return all(
         torch.equal(*pair) for pair in zip(first.state_dict().values(), second.state_dict().values(), strict=True)
     )
-
-
-@pytest.fixture(scope="module")
-def scrambled(drawn, tmp_path_factory):
-    """The same boxes, with identities shuffled afresh in every frame, and the rows sorted by them."""
-    folder = shutil.copytree(drawn, tmp_path_factory.mktemp("scrambled") / "data")
-    rng = np.random.default_rng(0)
-    for path in folder.glob("*/gt/gt.txt"):
-        rows = np.loadtxt(path, delimiter=",")
-        for frame in np.unique(rows[:, 0]):
-            rows[rows[:, 0] == frame, 1] = rng.permutation(rows[rows[:, 0] == frame, 1])
-        np.savetxt(path, rows[np.argsort(rows[:, 1])], delimiter=",")
-    return folder
 
 
 @pytest.mark.parametrize(

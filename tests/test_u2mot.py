@@ -4,9 +4,10 @@ import torch
 
 from motrepro.models.maps import open_maps
 from motrepro.tracking.utl import uncertainty
+from motrepro.training.affine import Affine, warp_boxes
+from motrepro.training.optimisation import rate_factor
 from motrepro.u2mot import schedule, tga
-from motrepro.u2mot.augmentation import Affine, warp_boxes
-from motrepro.u2mot.contrast import Embedded, Queues, info_nce
+from motrepro.u2mot.contrast import Contrast, Embedded, info_nce
 from motrepro.u2mot.samples import Sampler
 from motrepro.u2mot.settings import LabellingSettings, LossSettings, TrainingSettings
 from motrepro.u2mot.tracklets import Tracklets, associate, label, true_tracklets
@@ -68,12 +69,11 @@ def test_an_empty_frame_ends_every_tracklet():
 
 def test_the_schedules():
     paper = TrainingSettings()
-    assert [schedule.longest_gap(paper, epoch) for epoch in (0, 15, 29)] == [1, 13, 91]
-    assert schedule.longest_gap(TrainingSettings(long_term=False), 29) == 1
+    assert [schedule.longest_gap(paper, paper, epoch) for epoch in (0, 15, 29)] == [1, 13, 91]
+    assert schedule.longest_gap(TrainingSettings(long_term=False), paper, 29) == 1
+    assert [schedule.identity_weight(paper, epoch) for epoch in (0, 12, 24, 29)] == pytest.approx([0.5, 0.75, 1, 1])
     assert [schedule.past_weight(paper, epoch) for epoch in (0, 15)] == pytest.approx([0, 0.5])
-    assert [schedule.rate_factor(paper, done) for done in (0.5, 1, 13, 25, 30)] == pytest.approx(
-        [0.25, 1, 0.525, 0.05, 0.05]
-    )
+    assert [rate_factor(paper, done) for done in (0.5, 1, 13, 25, 30)] == pytest.approx([0.25, 1, 0.525, 0.05, 0.05])
 
 
 def test_tga_favours_reliable_sources_and_hard_targets():
@@ -129,8 +129,8 @@ def test_rows_with_one_seed_differ_only_in_their_module(drawn, maps):
 def test_info_nce_against_a_direct_sum(query_negatives):
     q, k, queue = (torch.nn.functional.normalize(torch.randn(n, 4, generator=torch.manual_seed(n))) for n in (4, 5, 12))
     # Image 0, of video 0, has identities 1 and 2 in both views; 3 and 8 are in one view only. Image 1 is of video 1.
-    queries = Embedded.of(q, [0, 1], [np.array([1, 2, 3]), np.array([1])])
-    keys = Embedded.of(k, [0, 1], [np.array([2, 8, 1]), np.array([1, 2])])
+    queries = Embedded.of(q, np.array([0, 0, 0, 1]), np.zeros(4, int), [np.array([1, 2, 3]), np.array([1])])
+    keys = Embedded.of(k, np.array([0, 0, 0, 1, 1]), np.zeros(5, int), [np.array([2, 8, 1]), np.array([1, 2])])
     queue_videos = torch.arange(2).repeat(6)
 
     def term(query, positive, other_keys, other_queries, queued):
@@ -142,13 +142,25 @@ def test_info_nce_against_a_direct_sum(query_negatives):
         term(0, 2, [0], [1], queue[1::2]) + term(1, 0, [2], [0], queue[1::2]) + term(3, 3, [], [], queue[::2])
     ) / 3
     settings = LossSettings(negatives=4, query_negatives=query_negatives)
-    assert info_nce(queries, keys, q @ queue.T, queue_videos, settings).item() == pytest.approx(direct.item(), rel=1e-5)
+    usable = torch.from_numpy(queries.videos)[:, None] != queue_videos
+    assert info_nce(queries, keys, q @ queue.T, usable, settings).item() == pytest.approx(direct.item(), rel=1e-5)
 
 
-def test_each_videos_queue_keeps_its_latest_keys():
-    queues = Queues(2, 1, LossSettings(queue=3, negatives=3))
-    for values in ([2.0, 3.0], [4.0, 5.0]):
-        queues.push(Embedded.of(torch.tensor(values)[:, None], [1], [np.arange(2)]))
-    entries, videos = queues.draw()
-    assert sorted(entries[videos == 1, 0].tolist()) == [3, 4, 5]
-    assert entries[videos == 0, 0].abs().tolist() == [1, 1, 1]
+def test_a_query_draws_the_latest_keys_of_its_class_from_other_videos():
+    def one_dimensional(values, video, kind):
+        count = len(values)
+        return Embedded.of(
+            torch.tensor(values)[:, None], np.full(count, video), np.full(count, kind), [np.arange(count)]
+        )
+
+    contrast = Contrast(2, 2, 1, LossSettings(queue=3, negatives=3))
+    for values, video, kind in (([2.0, 3.0], 1, 1), ([4.0, 5.0], 1, 1), ([6.0] * 3, 1, 0), ([7.0] * 3, 0, 1)):
+        contrast.push(one_dimensional(values, video, kind))
+    cosines, usable = contrast.draw(one_dimensional([1.0], 0, 1))
+    assert sorted(cosines[usable].tolist()) == [3, 4, 5]
+
+
+def test_a_tracklet_keeps_to_one_class():
+    boxes = make_boxes([[frame, 1, 0, 0, 10, 20] for frame in (1, 2, 3)])
+    boxes.classes[2] = 3
+    assert label(boxes, unit(*[[1, 0]] * 3), LabellingSettings()).ids.tolist() == [0, 0, 2]

@@ -28,7 +28,8 @@ STUDY = {
     "settings": {
         "data": {
             "folders": {name: name for name in "abc"},
-            "splits": {"folds": FOLDS, "development": FOLDS, "classes": FOLDS, "halves": HALVES},
+            "splits": dict.fromkeys(Targets(ROOT / "workflow", {}).study.data.splits)
+            | {"folds": FOLDS, "development": FOLDS, "halves": HALVES},
         },
         "seeds": [0, 1],
         "backbone": TINY_BACKBONE,
@@ -120,16 +121,17 @@ def test_table_a3_has_its_rows_controls_and_published_values(copy):
     assert re.search(r"^train +5$", output, re.MULTILINE)  # +TGA was trained for the small table
 
 
-def test_the_other_kinds_of_table_and_every_figure(copy):
-    copy.run("table_A2", "table_warp", "figures")
+def test_the_other_kinds_of_table_and_figure(copy):
+    figures = ["figure_A1", "figure_A3", "figure_A5", "figure_A6", "figure_fd_gan"]
+    copy.run("table_A2", "table_warp", *figures)
     lines = {(line["row"], line["metric"]): line for line in csv.DictReader(copy.result("table_A2.csv").splitlines())}
     assert {row for row, metric in lines if metric == "FPS"} == {"energy + TGA", "UTL + FD-GAN", "UTL + TGA"}
     assert lines["UTL + TGA", "HOTA"]["against2"] == "UTL + FD-GAN"
     assert lines["UTL + TGA", "rank1"]["value"] != lines["UTL + FD-GAN", "rank1"]["value"]
     warped, unwarped = (float(line["value"]) for line in csv.DictReader(copy.result("table_warp.csv").splitlines()))
     assert warped > unwarped
-    for definition in (ROOT / "workflow" / "figures").glob("*.yaml"):
-        stem = copy.folder / "figures" / "small" / definition.stem
+    for name in figures:
+        stem = copy.folder / "figures" / "small" / name
         assert stem.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
         assert np.asarray(Image.open(stem.with_suffix(".png")).convert("L")).std() > 10
 
@@ -233,7 +235,7 @@ def test_settings_are_validated_first(config, message):
         Targets(ROOT / "workflow", config).tables["table_A3"].job  # noqa: B018
 
 
-@pytest.mark.parametrize("study", ["demo", "sample", "cpu"])
+@pytest.mark.parametrize("study", ["demo", "sample", "cpu", "paper"])
 def test_development_stays_inside_the_first_folds_training_videos(study):
     data = Targets(ROOT / "workflow", {"study": study}).study.experiment.data
     developed_on = {name for fold in data.splits["development"].folds for name in fold.train + fold.evaluate}

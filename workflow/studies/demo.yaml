@@ -13,12 +13,10 @@ settings:
       street-5: {seed: 5, walkers: 20}
       street-6: {seed: 6, camera_motion: 0.2, pillars: 3}
       street-7: {seed: 7, camera_motion: 0.1, vehicles: 2}
-      road-1: &road {seed: 11, layout: BDD100K, frames: 50, frame_rate: 5, walkers: 8, vehicles: 3, pillars: 0, camera_motion: 0.1}
+      road-1: &road {seed: 11, layout: BDD100K, frames: 80, frame_rate: 5, walkers: 8, vehicles: 2, pillars: 0, camera_motion: 0.1}
       road-2: {<<: *road, seed: 12}
       road-3: {<<: *road, seed: 13}
       road-4: {<<: *road, seed: 14}
-      road-5: {<<: *road, seed: 15}
-      road-6: {<<: *road, seed: 16}
     splits:
       folds:
         description: Seven street scenes drawn from seeds, with simulated detections. They show that the workflow runs;
@@ -51,19 +49,23 @@ settings:
         folds: [{train: [street-5], evaluate: [street-5]}]
         halves: true
       classes: &classes
-        description: Drawn videos of walkers and vans in BDD100K's format, three to train and two to evaluate.
+        description: Three drawn videos of walkers and vans in BDD100K's format, trained on their first halves and
+          evaluated on their second.
         model: *network
         classes: [car, pedestrian]
-        folds: [{train: &roads [road-1, road-2, road-3], evaluate: [road-4, road-5]}]
+        folds: [{train: &roads [road-1, road-2, road-3], evaluate: *roads}]
+        halves: true
       classes_test:
         <<: *classes
         description: One more drawn video, whose labels are treated as private. No server knows it.
-        folds: [{train: *roads, evaluate: [road-6]}]
+        folds: [{train: *roads, evaluate: [road-4]}]
+        halves: false
         server: true
       classes_given:
         <<: *classes
-        description: The five drawn videos, with simulated detections.
-        folds: [{evaluate: [road-1, road-2, road-3, road-4, road-5]}]
+        description: Four whole drawn videos, with simulated detections.
+        folds: [{evaluate: [road-1, road-2, road-3, road-4]}]
+        halves: false
   backbone: {name: tiny, layers: [stride8, stride16, stride32], input_size: [384, 224]}
   head:
     kind: separable
@@ -81,7 +83,7 @@ settings:
     augmentation: {scale: [0.8, 1.25]}
     loss: {negatives: 128, queue: 1024, momentum: 0.9, query_negatives: false}
   detector:
-    network: {backbone: cached, depth: 0.33, width: 0.0625, bottom_up: false}
+    network: {backbone: cached, depth: 0.33, width: 0.0625, colour: true}
     nms: 0.45
     objectness_alone: false
     training:
@@ -111,10 +113,14 @@ settings:
     joint_stage: {steps: 300, rate: 0.002, discriminator_rates: [0.0003, 0.001]}
 
 split_settings:
-  own_detector: &own {tracker: {high_score: 0.3, fuse_score: false, match_limit: 0.8}, low_frame_rate: null}
+  own_detector: &own {tracker: {high_score: 0.4, fuse_score: false, match_limit: 0.8}, low_frame_rate: null}
   detector_check: *own
   detector_development: *own
-  crowds: {<<: *own, detector: {mode: alone, network: {head: centernet}}, training: {steps_per_epoch: 4}}
+  crowds:
+    detector: {mode: alone, network: {head: centernet, bottom_up: false}}
+    training: {steps_per_epoch: 4}
+    tracker: {high_score: 0.25, fuse_score: false, match_limit: 0.8}
+    low_frame_rate: null
   classes: &traffic {<<: *own, detector: {mode: joint}, camera_motion: true}
   classes_test: {<<: *traffic, seeds: [0]}
   classes_given: {low_frame_rate: null}

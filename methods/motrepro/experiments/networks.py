@@ -31,7 +31,8 @@ def initial_network(task: Task, seed: int) -> Network:
     settings, channels = task.settings, {}
     network, head = NetworkSettings(**settings["network"]), settings.get("head") and HeadSettings(**settings["head"])
     if network.backbone == "cached":
-        read = {*LEVELS, *(branch.map for branch in head.branches)} if head and head.kind == "separable" else LEVELS
+        branches = head.branches if head and head.kind == "separable" else ()
+        read = {*LEVELS, *["colour"] * network.colour, *(branch.map for branch in branches)}
         cached = open_maps(task.need(f"features:{settings['videos'][0]}")).channels
         channels = {name: count for name, count in cached.items() if name in read}
     torch.manual_seed(seed)

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from motrepro.compiled import compiled
 from motrepro.data.boxes import Boxes
-from motrepro.data.mot import checked_detections
+from motrepro.data.checks import checked_detections
 from motrepro.data.table import Table, array_table
 from motrepro.data.video import Video
 from motrepro.errors import InputError

@@ -12,7 +12,7 @@ from motrepro.models.detection.sources import Frame
 from motrepro.training.affine import Affine, warp_boxes
 from motrepro.training.footage import Footage, frame_rows
 
-_MOST_TILES = 5
+MOST_TILES = 5
 
 
 class Tile(NamedTuple):
@@ -45,7 +45,7 @@ class Labels(NamedTuple):
     xywh: np.ndarray  # on the canvas
     classes: np.ndarray
     clips: np.ndarray
-    ids: np.ndarray  # different in each tile
+    ids: np.ndarray  # identity × MOST_TILES + tile, so that no two tiles share one
     ignored: np.ndarray
 
 
@@ -67,7 +67,7 @@ def labels_of(picture: Picture, footage: Footage, identities: Callable[[int], np
         kept &= shows
         regions = tile.frame.scale * ignored.xywh[frame_rows(ignored, tile.number)]
         regions, seen = warp_boxes(regions, outline @ warp, picture.canvas)
-        ids = identities(tile.clip)[rows][kept] * _MOST_TILES + index
+        ids = identities(tile.clip)[rows][kept] * MOST_TILES + index
         parts.append((xywh[kept], objects.classes[rows][kept], np.full(len(ids), tile.clip), ids, regions[seen]))
     return Labels(*map(np.concatenate, zip(*parts, strict=True)))
 

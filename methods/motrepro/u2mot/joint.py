@@ -57,7 +57,7 @@ class Joint(Objective):
         queries, past, third = zip(*samples, strict=True)
         third = tuple(map(self._repaint, third)) if self._repaint else third
         maps = self.maps(queries)
-        identity = self._identity_loss(maps, queries, (past, third), epoch)
+        identity = self.identity_loss(maps, queries, (past, third), epoch)
         if self.network.detector_frozen:
             return identity
         weight = schedule.identity_weight(self.recipe, epoch)
@@ -66,7 +66,7 @@ class Joint(Objective):
     def after_step(self) -> None:
         follow(*self._followed, self.views.method.loss.momentum)
 
-    def _identity_loss(
+    def identity_loss(
         self, maps: Layers, queries: Sequence[View], keys: Sequence[Sequence[View]], epoch: int
     ) -> torch.Tensor:
         if any(sum(len(view.labels.ids) for view in views) < 2 for views in (queries, *keys)):

@@ -6,6 +6,7 @@ from typing import Self
 
 import torch
 from torch import nn
+from torch.nn.functional import avg_pool2d
 
 from motrepro.models.checkpoints import read_checkpoint
 from motrepro.models.detection.centernet import CenterNetHead
@@ -34,13 +35,17 @@ class Trunk(nn.Module):
     def __init__(self, settings: NetworkSettings, cached_channels: Mapping[str, int]) -> None:
         super().__init__()
         self.backbone = Darknet(settings) if settings.backbone == "darknet" else None
-        inputs = self.backbone.channels if self.backbone else [cached_channels[name] for name in LEVELS]
+        self.reads_colour = settings.colour and not self.backbone
+        colours = cached_channels["colour"] if self.reads_colour else 0
+        inputs = self.backbone.channels if self.backbone else [cached_channels[name] + colours for name in LEVELS]
         self.neck = Neck(inputs, settings)
         self.channels = {**cached_channels, **dict(zip(LEVELS, self.neck.channels, strict=True))}
 
     def forward(self, layers: Layers) -> Layers:
         """The neck's maps take the place of the backbone's. A cached map of colour passes through."""
         maps = self.backbone(layers["pixels"]) if self.backbone else [layers[name] for name in LEVELS]
+        if self.reads_colour:
+            maps = [torch.cat([own, avg_pool2d(layers["colour"], 2**level)], dim=1) for level, own in enumerate(maps)]
         return layers | dict(zip(LEVELS, self.neck(maps), strict=True))
 
 

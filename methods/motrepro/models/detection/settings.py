@@ -15,6 +15,7 @@ class NetworkSettings(Settings):
     backbone: Literal["darknet", "cached"] = "darknet"
     input_size: tuple[Side, Side] = (1440, 800)  # that frames are scaled to fit, for darknet
     pixels: Literal["bgr", "normalised"] = "bgr"  # YOLOX takes BGR from 0 to 255; ByteTrack, RGB by ImageNet's means
+    colour: bool = False  # whether the neck reads the cached map of colour beside each of the backbone's
     depth: PositiveFloat = 1.33
     width: Width = 1.25
     bottom_up: bool = True  # whether the neck has its second, bottom-up path

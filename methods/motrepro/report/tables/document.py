@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any
 
 from motrepro.report.tables.cells import Cells
@@ -26,7 +27,9 @@ class Document:
     lists: dict[str, list[str]]
 
 
-def document(table: TableDefinition, cells: Cells, study: Mapping[str, Any], submitted: Mapping[str, str]) -> Document:
+def document(
+    table: TableDefinition, cells: Cells, study: Mapping[str, Any], submitted: Mapping[str, str] = MappingProxyType({})
+) -> Document:
     """`submitted` has a notice for each row that a server scores."""
     deviations, others = list(study["deviations"]), study.get("other_splits", {})
     if study["overrides"]:
