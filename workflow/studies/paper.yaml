@@ -100,3 +100,4 @@ split_settings:
     tracker: {high_score: 0.4, match_limit: null} # FairMOT's threshold, for a heatmap's low scores
   classes: &traffic {detector: {training: {epochs: 50, final_epochs: 10}}, tracker: *usual}
   classes_test: *traffic
+  classes_given: {detector: {mode: given}}

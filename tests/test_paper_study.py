@@ -1,0 +1,211 @@
+"""The studies on the papers' data sets, against stubs of their official folders."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import threading
+from dataclasses import replace
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+import torch
+import yaml
+
+from motrepro.data.drawn.settings import SceneSettings
+from motrepro.data.drawn.writer import draw_video
+from motrepro.errors import InputError
+from motrepro.experiments import joint_learning
+from motrepro.experiments.sources import forget_data
+from motrepro.models.detection.network import Blueprint, Network
+from motrepro.models.detection.official import official_name
+from motrepro.report.targets import Targets
+from motrepro.settings import overridden
+from motrepro.training.loop import Trainer
+from support import ROOT, TINY_NETWORK, TINY_RECIPE, run_here, write_rows
+
+MOT = {
+    "MOT17/train": [f"MOT17-{n:02d}-FRCNN" for n in (2, 4, 5, 9, 10, 11, 13)],
+    "MOT17/test": [f"MOT17-{n:02d}-FRCNN" for n in (1, 3, 6, 7, 8, 12, 14)],
+    "MOT20/train": [f"MOT20-{n:02d}" for n in (1, 2, 3, 5)],
+}
+STILLS = {
+    "crowdhuman/annotations/train.json": "crowdhuman/CrowdHuman_train",
+    "crowdhuman/annotations/val.json": "crowdhuman/CrowdHuman_val",
+    "Cityscapes/annotations/train.json": "Cityscapes/images",
+    "ETHZ/annotations/train.json": "ETHZ",
+}
+
+
+@pytest.fixture(scope="module")
+def official(tmp_path_factory):
+    root, drawn = tmp_path_factory.mktemp("official"), tmp_path_factory.mktemp("drawn")
+    scene = {"seed": 0, "frames": 6, "width": 192, "height": 128}
+    draw_video(SceneSettings(**scene), drawn / "mot")
+    draw_video(SceneSettings(**scene, layout="BDD100K"), drawn / "bdd")
+    for folder, names in MOT.items():
+        for name in names:
+            shutil.copytree(
+                drawn / "mot", root / folder / name, ignore=shutil.ignore_patterns("gt" * ("test" in folder))
+            )
+    for part in ("train", "val", "test"):
+        shutil.copytree(drawn / "bdd/images/track/val/drawn", root / f"BDD100K/images/track/{part}/{part}-1")
+    labels = (drawn / "bdd/labels/box_track_20/val/drawn.json").read_text()
+    for path in (
+        "BDD100K/labels/box_track_20/train/train-1",
+        "BDD100K/labels/box_track_20/val/val-1",
+        "trackers/BDD100K-QDTrack/val-1",
+    ):
+        write_rows(root / f"{path}.json", [[labels.replace("drawn", path.rpartition("/")[2])]])
+    for annotations, images in STILLS.items():
+        boxes = [{"image_id": 1, "bbox": [20 * n, 30, 15, 40]} for n in range(4)]
+        write_rows(
+            root / annotations, [[json.dumps({"images": [{"id": 1, "file_name": "a.jpg"}], "annotations": boxes})]]
+        )
+        (root / images).mkdir(exist_ok=True)
+        shutil.copy(drawn / "mot/img1/000001.jpg", root / images / "a.jpg")
+    write_rows(root / "checkpoints/yolox_x.pth", [["not read while planning"]])
+    return root
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    forget_data()
+
+
+def planned(root, study="paper", **settings):
+    targets = Targets(ROOT / "workflow", {"study": study, "data": str(root), "settings": settings})
+    return targets.tables | targets.figures
+
+
+def snakemake(*arguments, **config):
+    with open("config.yaml", "w") as file:  # noqa: PTH123
+        yaml.dump(config, file)
+    command = [sys.executable, "-m", "snakemake", *arguments, "-s", ROOT / "Snakefile", "--configfile", "config.yaml"]
+    result = subprocess.run(
+        [*command, "--cores", "2"], capture_output=True, text=True, env=os.environ | {"no_proxy": "127.0.0.1"}
+    )
+    return result.returncode, result.stdout + result.stderr
+
+
+def counts(output):
+    return {rule: int(count) for rule, count in re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE)}
+
+
+@pytest.mark.parametrize("study", ["cpu", "paper"])
+def test_every_target_builds_its_dag(official, study):
+    status, output = snakemake("all", "--dry-run", study=study, data=str(official))
+    assert status == 0, output
+    assert counts(output).keys() >= planned(official, study).keys() | {"joint", "detector", "submit"}
+    assert "download" not in counts(output)
+
+
+def test_only_the_jobs_of_networks_ask_for_a_gpu(official):
+    jobs = planned(official)["table_A1"].job.lineage.values()
+    assert {job.stage for job in jobs if job.gpus} == {"joint", "detect", "embed", "tracking_speed"}
+
+
+@pytest.mark.parametrize("study", ["cpu", "paper"])
+def test_table_a3_needs_mot17_alone(official, tmp_path, study):
+    for name in ("MOT17/train", "checkpoints"):
+        shutil.copytree(official / name, tmp_path / "data" / name)
+    targets = planned(tmp_path / "data", study)
+    assert targets["table_A3"].job.lineage
+    assert targets["figure_A2"].undownloaded == "MOT20"
+    with pytest.raises(InputError, match=r"BDD100K/images/track/\w+ is missing\. Register with BDD100K"):
+        targets["table_A1"].job  # noqa: B018
+
+
+def test_data_behind_a_login_stops_the_run_before_any_training(official, tmp_path):
+    shutil.copytree(official, tmp_path / "data", ignore=shutil.ignore_patterns("crowdhuman"))
+    status, output = snakemake("table_frozen_detector", study="paper")
+    assert status != 0 and "Accept CrowdHuman's terms" in output and "Traceback" not in output
+    assert not list(tmp_path.glob("work/*/detector"))
+
+
+def test_no_split_starts_from_a_checkpoint_that_saw_its_held_out_frames(official):
+    def start(trained_on):
+        return planned(official, detector={"start": {"trained_on": trained_on}})
+
+    halves, whole = start("first halves"), start("whole videos")
+    [pixels] = {
+        job.settings["network"]["pixels"] for job in halves["table_A2"].job.lineage.values() if job.stage == "joint"
+    }
+    assert pixels == "normalised"
+    for target in (halves["table_A3"], whole["table_A3"], whole["table_A2"]):
+        with pytest.raises(InputError, match="has seen frames that this split holds out"):
+            target.job  # noqa: B018
+
+
+def test_a_missing_data_set_is_downloaded_and_then_used(official, tmp_path):
+    (tmp_path / "served").mkdir()
+    shutil.make_archive(tmp_path / "served/MOT17", "zip", official, "MOT17")
+    tiny = {"name": "tiny", "layers": ["stride8", "stride16", "stride32"], "input_size": [192, 128]}
+    settings = {"seeds": [0], "backbone": tiny, "detector": {"network": TINY_NETWORK, "training": TINY_RECIPE}}
+    two = [{"train": ["MOT17-02"], "evaluate": ["MOT17-02"]}]
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "served")) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        local = {"url": f"http://127.0.0.1:{server.server_port}/MOT17.zip"}
+        settings["data"] = {"downloads": {"MOT17": local}, "splits": {"detector_check": {"folds": two}}}
+        assert counts(snakemake("table_detector", "--dry-run", study="cpu", settings=settings)[1])["download"] == 1
+        status, output = snakemake("table_detector", study="cpu", settings=settings)
+        assert status != 0 and "5316" in output.replace(",", "") and not (tmp_path / "data/MOT17/train").exists()
+        local["counts"] = None
+        status, output = snakemake("table_detector", study="cpu", settings=settings)
+        server.shutdown()
+    assert status == 0, output
+    assert "HOTA" in (tmp_path / "results/cpu/table_detector.csv").read_text()
+    assert "Nothing to be done" in snakemake("table_detector", study="cpu", settings=settings)[1]
+
+
+def test_yolox_x_takes_a_step_with_the_papers_settings_and_resumes(official, tmp_path):
+    coco = Network(Blueprint(network={}, classes=["car"] * 80)).state_dict()
+    torch.save({"model": {official_name(key): values for key, values in coco.items()}}, tmp_path / "coco.pth")
+    smaller = {"network": {"input_size": [96, 64]}, "start": {"checkpoint": str(tmp_path / "coco.pth")}}
+    target = planned(official, detector=smaller, compute={"device": "cpu"})["table_frozen_detector"]
+    [job] = (job for job in target.job.needs["submit:test: joint training"].lineage.values() if job.stage == "joint")
+    recipe = job.settings["recipe"]
+    assert (recipe["batch"], recipe["epochs"], recipe["mosaic"], len(job.settings["stills"])) == (12, 80, True, 4)
+    task = replace(job.task, settings=overridden(job.settings, {"recipe": {"batch": 2, "compiled": False}}))
+
+    def stepped(trainer):
+        trainer.step(next(trainer.batches(range(trainer.steps_done, trainer.steps_done + 1))))
+        return trainer.objective.network.state_dict()
+
+    first, key = Trainer(joint_learning.objective(task, 0)), "trunk.backbone.dark5.0.conv.weight"
+    assert torch.equal(first.objective.network.state_dict()[key], coco[key])
+    first.objective.begin_epoch(0)
+    head = first.objective.network.reid.fuse[1].weight.clone()
+    after = stepped(first)
+    assert not torch.equal(after[key], coco[key]) and not torch.equal(after["reid.fuse.1.weight"], head)
+    first.save(tmp_path / "progress.pt")
+
+    second = Trainer(joint_learning.objective(task, 0))
+    second.resume(tmp_path / "progress.pt")
+    pairs = zip(stepped(first).values(), stepped(second).values(), strict=True)
+    assert all(torch.equal(*pair) for pair in pairs)
+    assert 0 < first.losses[0] == second.losses[0] < float("inf")
+    for name in ("coco.pth", "progress.pt"):
+        (tmp_path / name).unlink()  # two gigabytes
+
+
+def test_visdrone_is_trained_on_tracked_and_drawn(official, tmp_path):
+    for part in ("train", "val"):
+        root = tmp_path / f"data/VisDrone2019-MOT-{part}"
+        shutil.copytree(official / "MOT20/train/MOT20-01/img1", root / f"sequences/uav-{part}")
+        rows = [[t, i, 50 * i + t, 40, 30, 30, 1, kind, 0, 0] for t in range(1, 7) for i, kind in ((1, 1), (2, 4))]
+        write_rows(root / f"annotations/uav-{part}.txt", rows)
+    example = re.search(r"```yaml\n(study: paper.*?VisDrone.*?)```", (ROOT / "docs/data.md").read_text(), re.DOTALL)[1]
+    small = {
+        "network": {"width": 0.0625, "depth": 0.33, "input_size": [192, 128]},
+        "start": None,
+        "training": TINY_RECIPE,
+    }
+    changes = {"seeds": [0], "detector": small, "head": {"width": 0.0625}, "compute": {"device": "cpu"}}
+    run_here(planned("data", **overridden(yaml.safe_load(example)["settings"], changes))["figure_A7"])
+    assert (tmp_path / "figures/paper/figure_A7.png").exists()
+    assert list(tmp_path.glob("work/paper/track/*/seed0-fold1-uav-val.txt"))
