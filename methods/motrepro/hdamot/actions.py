@@ -3,6 +3,8 @@
 Which histograms, and the largest similarity beside them, are our choice.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from motrepro.compiled import compiled
@@ -12,10 +14,20 @@ from motrepro.hdamot.settings import SelectionSettings
 
 _CLUES = 4  # in S_frame
 _ROWS_AT_ONCE = 1024
+_PICKS_AT_ONCE = 64  # a pass over the pool's clues is bound by memory, so one pick costs almost as much as many
 
 
 def action_size(settings: SelectionSettings) -> int:
     return _CLUES * (2 * settings.bins + 1)
+
+
+class _Change(NamedTuple):
+    """Frames to add to each kind of histogram, and how many times each counts."""
+
+    labelled: np.ndarray
+    labelled_weight: float
+    unlabelled: np.ndarray
+    unlabelled_weight: float
 
 
 class Actions:
@@ -30,37 +42,46 @@ class Actions:
     ) -> None:
         size = len(clues)
         self._directions = [_directions(clue) for clue in clues.frame_space()]
-        self._to_labelled, self._to_unlabelled = np.zeros((2, _CLUES, size, settings.bins), np.float32)
-        self._nearest = np.full((_CLUES, size), -1, np.float32)
+        self._counts = np.zeros((size, 2, _CLUES, settings.bins), np.float32)
+        self._nearest = np.full((size, _CLUES), -1, np.float32)
+        self._pending: list[int] = []  # picks that the two arrays above do not yet count
         known, self._others = (
             at_most(settings.references, side, rng) for side in (labelled, unlabelled(size, labelled))
         )
         weight = len(labelled) / max(len(known), 1)  # a sampled frame stands for several, and a later pick for one
-        for clue, directions in enumerate(self._directions):
-            known_directions, other_directions = directions[known].T, directions[self._others].T
-            for start in range(0, size, _ROWS_AT_ONCE):
-                rows = directions[start : start + _ROWS_AT_ONCE]
-                self._add_labelled(clue, start, rows @ known_directions, known, weight)
-                _tally(self._to_unlabelled[clue], start, rows @ other_directions, self._others, 1.0)
+        self._apply(_Change(known, weight, self._others, 1.0))
 
     def of(self, frames: np.ndarray) -> np.ndarray:
-        counts = np.concatenate([self._to_labelled[:, frames], self._to_unlabelled[:, frames]]).swapaxes(0, 1)
-        histograms = counts / counts.sum(axis=2, keepdims=True).clip(1)
-        return np.hstack([histograms.reshape(len(frames), -1), self._nearest[:, frames].T])
+        counts, nearest = self._changed(frames, self._pending_change())
+        histograms = counts / counts.sum(axis=3, keepdims=True).clip(1)
+        return np.hstack([histograms.reshape(len(frames), -1), nearest])
 
     def label(self, frame: int) -> None:
         """Count an unlabelled frame as labelled from now on."""
-        picked = np.array([frame])
-        for clue, directions in enumerate(self._directions):
-            similarities = (directions @ directions[frame])[:, None]
-            self._add_labelled(clue, 0, similarities, picked, 1.0)
-            if frame in self._others:
-                _tally(self._to_unlabelled[clue], 0, similarities, picked, -1.0)
+        self._pending.append(frame)
+        if len(self._pending) == _PICKS_AT_ONCE:
+            self._apply(self._pending_change())
+            self._pending.clear()
 
-    def _add_labelled(self, clue: int, start: int, similarities: np.ndarray, frames: np.ndarray, weight: float) -> None:
-        _tally(self._to_labelled[clue], start, similarities, frames, weight)
-        nearest = self._nearest[clue, start : start + len(similarities)]
-        np.maximum(nearest, similarities.max(axis=1, initial=-1), out=nearest)
+    def _pending_change(self) -> _Change:
+        picks = np.array(self._pending, int)
+        return _Change(picks, 1.0, picks[np.isin(picks, self._others)], -1.0)
+
+    def _apply(self, change: _Change) -> None:
+        size = len(self._counts)
+        for frames in np.split(np.arange(size), range(_ROWS_AT_ONCE, size, _ROWS_AT_ONCE)):
+            self._counts[frames], self._nearest[frames] = self._changed(frames, change)
+
+    def _changed(self, frames: np.ndarray, change: _Change) -> tuple[np.ndarray, np.ndarray]:
+        """Copies of these frames' counts and largest similarities, with the change made."""
+        counts, nearest = self._counts[frames], self._nearest[frames]
+        for clue, directions in enumerate(self._directions):
+            rows = directions[frames]
+            to_labelled, to_unlabelled = rows @ directions[change.labelled].T, rows @ directions[change.unlabelled].T
+            _tally(counts[:, 0, clue], to_labelled, frames, change.labelled, change.labelled_weight)
+            _tally(counts[:, 1, clue], to_unlabelled, frames, change.unlabelled, change.unlabelled_weight)
+            nearest[:, clue] = np.maximum(nearest[:, clue], to_labelled.max(axis=1, initial=-1))
+        return counts, nearest
 
 
 def standardised(actions: np.ndarray, settings: SelectionSettings) -> np.ndarray:
@@ -83,11 +104,11 @@ def _directions(clue: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def _tally(counts: np.ndarray, start: int, similarities: np.ndarray, references: np.ndarray, weight: float) -> None:
-    """Add the similarities of frames `start` onwards to their histograms, but not a frame's similarity to itself."""
+def _tally(counts: np.ndarray, similarities: np.ndarray, rows: np.ndarray, columns: np.ndarray, weight: float) -> None:
+    """Add each row of similarities to its histogram. `rows` and `columns` name the frames: none counts itself."""
     bins = counts.shape[1]
-    for row in range(len(similarities)):
-        for column in range(len(references)):
-            if references[column] != start + row:
+    for row in range(len(rows)):
+        for column in range(len(columns)):
+            if rows[row] != columns[column]:
                 place = int((similarities[row, column] + 1) * bins / 2)
-                counts[start + row, min(max(place, 0), bins - 1)] += weight
+                counts[row, min(max(place, 0), bins - 1)] += weight

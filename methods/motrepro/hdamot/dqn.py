@@ -49,7 +49,7 @@ def _train(
         torch.nn.init.zeros_(network.output.weight)
     weights = [parameter for parameter in network.parameters() if parameter.ndim > 1]
     biases = [parameter for parameter in network.parameters() if parameter.ndim == 1]
-    groups = [{"params": weights, "weight_decay": settings.weight_decay}, {"params": biases}]
+    groups = [{"params": weights, "weight_decay": settings.weight_decay}, {"params": biases, "weight_decay": 0.0}]
     optimiser = torch.optim.Adam(groups, settings.learning_rate, fused=True)
 
     for update in range(settings.updates):

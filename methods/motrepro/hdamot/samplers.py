@@ -6,7 +6,6 @@ The supplement names random and uniform sampling. Their definitions, and the oth
 import heapq
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +15,8 @@ from motrepro.hdamot.policy import Policy
 from motrepro.hdamot.pool import at_most, evenly_spaced, unlabelled
 
 
-class Request(NamedTuple):
+@dataclass(frozen=True)
+class Request:
     """All that a sampler is told."""
 
     lengths: Sequence[int]  # frames in each video

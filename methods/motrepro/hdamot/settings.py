@@ -70,7 +70,7 @@ class CollectionSettings(Settings):
     rounds: PositiveInt = 4
     branches: PositiveInt = 6  # batches tried from each state; the episode goes on from the last
     exploration: Literal["directions", "epsilon_greedy"] = "directions"
-    final_epsilon: Share = 0.5
+    final_epsilon: Share = 0.7
     decay_share: PositiveShare = 0.5  # of the transitions, over which ε falls from 1
     next_picks: PositiveInt = 16  # picks of the next round that a transition keeps
     next_candidates: PositiveInt = 64  # and candidates for each
@@ -84,14 +84,14 @@ class FittingSettings(Settings):
     reward_spread: PositiveFloat = 0.1  # with the baseline, those differences are scaled to this deviation
     discount: Share = 0.9
     replay: PositiveInt = 1000  # the latest transitions
-    updates: PositiveInt = 200
+    updates: PositiveInt = 100
     batch: PositiveInt = 24  # transitions
-    batch_picks: PositiveInt = 16  # of each
+    batch_picks: PositiveInt = 8  # of each
     learning_rate: PositiveFloat = 1e-3  # Adam's
-    weight_decay: NonNegativeFloat = 1e-3  # L2, on weights and not on biases
+    weight_decay: NonNegativeFloat = 0.02  # L2, on weights and not on biases
     flat_start: bool = True  # zero the last layer's weights, so that no initial preference has to be unlearned
-    target_period: PositiveInt = 100  # updates between copies to the target network
-    choice_period: PositiveInt = 50  # updates between the online network's choices of next actions
+    target_period: PositiveInt = 40  # updates between copies to the target network
+    choice_period: PositiveInt = 20  # updates between the online network's choices of next actions
 
 
 class HdamotSettings(Settings):
