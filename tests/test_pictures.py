@@ -46,7 +46,7 @@ def footage(tmp_path_factory):
 
 
 def three_views(footage, **recipe):
-    views = ThreeViews(Composer(footage, Recipe(**recipe), SIZE, 0), MethodSettings())
+    views = ThreeViews(Composer(footage, Recipe(**recipe), 0), MethodSettings())
     for clip in footage.clips:
         views.keep(clip, true_tracklets(footage.boxes(clip)))
     return views
@@ -88,14 +88,14 @@ def test_tga_puts_an_object_where_it_was(footage):
 
 
 def test_a_mosaic_holds_no_two_frames_of_a_video_and_ends_with_the_final_epochs(footage):
-    composer = Composer(footage, Recipe(), SIZE, 0)
+    composer = Composer(footage, Recipe(), 0)
     for index in range(10):
         assert len({tile.clip for sheet in composer.picture(index, 24).sheets for tile in sheet.tiles}) == 5
         assert [len(sheet.tiles) for sheet in composer.picture(index, 25).sheets] == [1]
 
 
 def test_an_epoch_takes_every_frame_once(footage):
-    composer = Composer(footage, Recipe(**PLAIN), SIZE, 0)
+    composer = Composer(footage, Recipe(**PLAIN), 0)
     first = [composer.picture(index, 0).sheets[0].tiles[0] for index in range(40, 80)]
     assert len({(tile.clip, tile.number) for tile in first}) == footage.frame_count == 40
 
@@ -112,7 +112,7 @@ def test_a_final_epochs_window_copies_cached_maps(drawn, maps, tmp_path):
     frames = CachedFrames(maps / "a", ("stride8", "stride32"))
     footage = Footage([clip_of(make_task({}, {"a": drawn / "a"}).objects("a", "train"), frames)], tmp_path)
     recipe = Recipe(**PLAIN, window=(96, 64), augmentation={"flip": False})
-    picture = Composer(footage, recipe, SIZE, 0).picture(3, 29)
+    picture = Composer(footage, recipe, 0).picture(3, 29)
     [sheet] = picture.sheets
     left, top = (sheet.corner // 8).astype(int)
     wanted = sheet.tiles[0].frame.layers["stride8"][top : top + 8, left : left + 12].permute(2, 0, 1)
@@ -135,7 +135,7 @@ def test_memory_does_not_grow_with_the_training_set(footage, tmp_path):
     def peak(videos):
         tracemalloc.start()
         clips = (clip_of(boxes[np.arange(len(boxes))], footage.frames(0)) for _ in range(videos))
-        composer = Composer(Footage(clips, tmp_path / str(videos)), Recipe(), SIZE, 0)
+        composer = Composer(Footage(clips, tmp_path / str(videos)), Recipe(), 0)
         for index in range(5):
             composer.picture(index, 0)
         most = tracemalloc.get_traced_memory()[1]

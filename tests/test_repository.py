@@ -5,14 +5,14 @@ import re
 from support import ROOT
 
 PACKAGE = ROOT / "methods" / "motrepro"
-LAYERS = ["report", "experiments", "u2mot", "training", "models", "tracking", "scoring", "data"]
+LAYERS = ["report", "experiments", "u2mot", "hdamot", "training", "models", "tracking", "scoring", "data"]
 
 
 def test_imports_point_one_way():
     for depth, layer in enumerate(LAYERS):
         for path in (PACKAGE / layer).rglob("*.py"):
             imported = set(re.findall(r"(?:from|import) motrepro\.(\w+)", path.read_text()))
-            assert not imported & set(LAYERS[:depth]), path
+            assert not imported & {*LAYERS[:depth], *({"hdamot"} if layer == "u2mot" else ())}, path
 
 
 def test_subpackages_compute_nothing_on_import():

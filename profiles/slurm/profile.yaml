@@ -14,6 +14,8 @@ set-resources:
   # A network that runs out of time goes on from its checkpoint when it is submitted again.
   detector: {mem_mb: 16000, runtime: 1440}
   joint: {mem_mb: 16000, runtime: 1440}
+  transitions: {mem_mb: 16000, runtime: 1440}
+  label: {mem_mb: 16000, runtime: 1440}
   detect: {mem_mb: 8000, runtime: 480}
   embed: {mem_mb: 8000, runtime: 480}
   probe: {mem_mb: 8000, runtime: 480}

@@ -13,7 +13,7 @@ settings:
       street-5: {seed: 5, walkers: 20}
       street-6: {seed: 6, camera_motion: 0.2, pillars: 3}
       street-7: {seed: 7, camera_motion: 0.1, vehicles: 2}
-      road-1: &road {seed: 11, layout: BDD100K, frames: 80, frame_rate: 5, walkers: 8, vehicles: 2, pillars: 0, camera_motion: 0.1}
+      road-1: &road {seed: 11, layout: BDD100K, frames: 80, frame_rate: 10, walkers: 8, vehicles: 2, pillars: 0, camera_motion: 0.1}
       road-2: {<<: *road, seed: 12}
       road-3: {<<: *road, seed: 13}
       road-4: {<<: *road, seed: 14}
@@ -41,7 +41,7 @@ settings:
         folds: [{train: *four, evaluate: *four}]
         halves: true
       detector_check: *own_detector
-      detector_development: {<<: *own_detector, halves: false, quarters: true, description: The first halves of four drawn videos.}
+      thresholds: {<<: *own_detector, halves: false, quarters: true, description: The first halves of four drawn videos.}
       pedestrians_test: null
       crowds:
         description: One drawn video of twenty walkers, trained on its first half and evaluated on its second.
@@ -66,6 +66,21 @@ settings:
         description: Four whole drawn videos, with simulated detections.
         folds: [{evaluate: [road-1, road-2, road-3, road-4]}]
         halves: false
+      policy: {description: Two drawn videos., folds: [{train: [street-6, street-7]}]}
+      pool:
+        description: The pool is the first halves of four drawn videos, and their second halves evaluate. Policies learn
+          on two other videos.
+        model: &one_stage A small CenterNet with an embedding, on a tiny frozen backbone with random weights, tracked as
+          FairMOT does. HD-AMOT is our reconstruction.
+        folds: [{train: *four, evaluate: *four}]
+        halves: true
+      pool_cars:
+        description: The vans of three drawn videos. Their first halves are the pool, and their second halves evaluate.
+          Policies learn on the walkers of two other videos.
+        model: *one_stage
+        classes: [car]
+        folds: [{train: *roads, evaluate: *roads}]
+        halves: true
   backbone: {name: tiny, layers: [stride8, stride16, stride32], input_size: [384, 224]}
   head:
     kind: separable
@@ -100,6 +115,13 @@ settings:
       colour_jitter: false
       weight_average: 0.9
       augmentation: {rotation: 0, shear: 0, scale: [0.9, 1.1], shift: 0.05}
+  active:
+    policy_pool_step: 2
+    hdamot: {budget: {stepped_until: 0.2}, collection: {rounds: 3, branches: 4}}
+    one_stage:
+      network: {width: 0.0625, colour: true}
+      training: {epochs: 5, steps_per_epoch: 16, batch: 4, window: [128, 128], learning_rate: 0.03, weight_average: 0.8}
+      refit_steps_per_epoch: 5
   crops: {name: tiny, size: [32, 64]}
   fd_gan:
     crop: [32, 64]
@@ -115,7 +137,7 @@ settings:
 split_settings:
   own_detector: &own {tracker: {high_score: 0.4, fuse_score: false, match_limit: 0.8}, low_frame_rate: null}
   detector_check: *own
-  detector_development: *own
+  thresholds: {<<: *own, seeds: [0], detector: {mode: alone}}
   crowds:
     detector: {mode: alone, network: {head: centernet, bottom_up: false}}
     training: {steps_per_epoch: 4}
@@ -124,3 +146,6 @@ split_settings:
   classes: &traffic {<<: *own, detector: {mode: joint}, camera_motion: true}
   classes_test: {<<: *traffic, seeds: [0]}
   classes_given: {low_frame_rate: null}
+  policy: &fairmot {tracker: {name: fairmot, high_score: 0.25}}
+  pool: *fairmot
+  pool_cars: *fairmot

@@ -35,12 +35,20 @@ settings:
         deviations: []
       own_detector: &paper_texts {model: null, deviations: null}
       detector_check: *paper_texts
+      thresholds: *paper_texts
       pedestrians_test: {stills: [CrowdHuman-train, CrowdHuman-val, CityPersons, ETHZ]}
       crowds:
         model: YOLOX-X's backbone and neck at 1600×896 from COCO's weights, trained with a CenterNet head at stride 8
           and the paper's ReID head.
         deviations: null
       classes: {<<: *paper_texts, description: "BDD100K's validation set, after training on its training set."}
+      pool: &one_stage
+        model: YOLOX-X's backbone and neck at 1088×608 from COCO's weights, with a CenterNet head and an embedding,
+          tracked as FairMOT does. HD-AMOT is our reconstruction.
+        deviations:
+          - We had only the supplement. The clues' grids, the cooperation, the reward and the learning algorithm are our
+            choices, listed in docs/hdamot.md. The supplement does not name its tracker.
+      pool_cars: *one_stage
   detector:
     mode: joint
     network: {backbone: darknet, input_size: [1440, 800], depth: 1.33, width: 1.25, bottom_up: true, dropout: 0}
@@ -60,7 +68,7 @@ settings:
       mixup: true
       colour_jitter: true
       weight_average: 0.9998
-      augmentation: {rotation: 10, shear: 2, scale: [0.1, 2], shift: 0.1}
+      augmentation: {rotation: 10, shear: 2, scale: [0.1, 2], shift: 0.1, flip: true}
   head: {kind: paper, width: 1.25, dimension: 128}
   training:
     loss: {negatives: 4096, queue: 65536, momentum: 0.999, query_negatives: true}
@@ -74,6 +82,15 @@ settings:
     encoder_stage: {steps: 20000, rate: 0.001}
     generator_stage: {steps: 20000, rate: 0.0001, discriminator_rates: [0.00001, 0.001]}
     joint_stage: {steps: 10000, rate: 0.00001, discriminator_rates: [0.0001, 0.0001]}
+  active:
+    policy_pool_step: 1
+    hdamot: {budget: {stepped_until: 1}, collection: {episodes: 4, rounds: 9, branches: 5}}
+    one_stage:
+      network: {backbone: darknet, input_size: [1088, 608], depth: 1.33, width: 1.25, bottom_up: true, dropout: 0}
+      head: {kind: paper, width: 1.25, dimension: 128}
+      training: {learning_rate: 0.0001, steps_per_epoch: 200, batch: 12, window: null, colour_jitter: true, weight_average: 0.99}
+      refit_steps_per_epoch: 20
+      refit_rate: 1
   timed_steps: 50
   timed_frames: 200
 
@@ -85,6 +102,7 @@ split_settings:
       loss: {negatives: 256, queue: 4096, momentum: 0.9, query_negatives: false}
   own_detector: &authors_thresholds {tracker: &usual {high_score: null, fuse_score: null, match_limit: null}}
   detector_check: *authors_thresholds
+  thresholds: *authors_thresholds
   pedestrians_test:
     detector: {training: {epochs: 80, final_epochs: 10}}
     tracker: *usual
@@ -96,8 +114,11 @@ split_settings:
       MOT17-13: {buffer: 25}
       MOT17-14: {high_score: 0.67, buffer: 25}
   crowds:
-    detector: {mode: joint, network: {input_size: [1600, 896], bottom_up: true}}
+    detector: {mode: joint, network: {input_size: [1600, 896]}, training: {steps_per_epoch: null}}
     tracker: {high_score: 0.4, match_limit: null} # FairMOT's threshold, for a heatmap's low scores
-  classes: &traffic {detector: {training: {epochs: 50, final_epochs: 10}}, tracker: *usual}
+  classes: &traffic {detector: {training: {epochs: 50, final_epochs: 10, steps_per_epoch: null}}, tracker: *usual}
   classes_test: *traffic
   classes_given: {detector: {mode: given}}
+  policy: &fairmot {tracker: {high_score: null}}
+  pool: *fairmot
+  pool_cars: *fairmot

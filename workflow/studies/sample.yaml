@@ -73,7 +73,7 @@ settings:
         description: Trained on the first halves of MOT17-02, 09, 11 and 13, and evaluated on the second halves of
           MOT17-09, 11 and 13.
         folds: &three_of_four [{train: *four, evaluate: [MOT17-09, MOT17-11, MOT17-13]}]
-      detector_development:
+      thresholds:
         <<: *own_detector
         description: Trained on the first quarters of MOT17-02, 09, 11 and 13, and evaluated on the second quarters of
           MOT17-09, 11 and 13.
@@ -107,6 +107,30 @@ settings:
         classes: [pedestrian, rider, car, truck, bus, train, motorcycle, bicycle]
         folds: [{evaluate: [BDD100K-val]}]
         detections: trackers/BDD100K-QDTrack
+      policy: {description: "ETH-Sunnyday, PETS09-S2L1 and MOT20-01.", folds: [{train: [ETH-Sunnyday, PETS09-S2L1, MOT20-01]}]}
+      pool:
+        description: The pool is the first halves of MOT17-02, 09, 11 and 13, and their second halves evaluate. Policies
+          learn on ETH-Sunnyday, PETS09-S2L1 and MOT20-01.
+        model: &one_stage A small CenterNet with an embedding, on a frozen ImageNet MobileNetV3-Large, tracked as FairMOT
+          does. HD-AMOT is our reconstruction.
+        deviations: &one_stage_deviations
+          - We had only the supplement. The clues' grids, the cooperation, the reward and the learning algorithm are our
+            choices, listed in docs/hdamot.md. The supplement does not name its tracker.
+          - The backbone is frozen, and each tracker trains for 250 steps on windows of the frames, whatever its labels.
+          - A policy learns from 24 transitions, on every third frame of its videos, and shares them with the others of
+            its seed.
+        folds: [{train: *four, evaluate: *four}]
+        halves: true
+      pool_cars:
+        description: KITTI 0000 and 0001, standing in for BDD100K, with cars and vans as one class. Their first halves are
+          the pool, and their second halves evaluate. The policy is the one learned on pedestrians. These are too few
+          videos for a verdict, so the numbers only describe.
+        model: *one_stage
+        deviations: *one_stage_deviations
+        classes: [car]
+        merged: {van: car}
+        folds: [{train: &cars [KITTI-0000, KITTI-0001], evaluate: *cars}]
+        halves: true
   backbone: {name: mobilenetv3_large_100.ra_in1k, layers: [blocks.2, blocks.4, blocks.5], input_size: [960, 544]}
   head:
     kind: separable
@@ -128,23 +152,24 @@ settings:
     augmentation: {scale: [0.8, 1.25]}
     loss: {negatives: 256, queue: 4096, momentum: 0.9, query_negatives: false}
   detector:
-    network: {backbone: cached, depth: 0.33, width: 0.125, dropout: 0.1}
-    nms: 0.45
+    network: {backbone: cached, depth: 0.33, width: 0.125, bottom_up: false, dropout: 0.2}
+    nms: 0.4
     objectness_alone: false
     training:
       optimiser: adamw
-      learning_rate: 0.005
+      learning_rate: 0.004
       weight_decay: 0.05
       epochs: 6
       final_epochs: 1
-      steps_per_epoch: 200
+      steps_per_epoch: 330
       batch: 8
-      window: [320, 256]
+      window: [256, 256]
       mosaic: false
       mixup: false
       colour_jitter: false
-      weight_average: 0.99
-      augmentation: {rotation: 0, shear: 0, scale: [0.8, 1.25], shift: 0.05}
+      weight_average: 0.995
+      augmentation: {rotation: 0, shear: 0, scale: [0.8, 1.25], shift: 0.05, flip: false}
+  active: {policy_pool_step: 3, hdamot: {budget: {stepped_until: 0.2}}}
   fd_gan:
     crop: [32, 64]
     width: 16
@@ -158,13 +183,20 @@ settings:
 
 split_settings:
   halves: {training: {steps_per_epoch: 15}} # half the frames, so as many passes over them
-  own_detector: &own {tracker: {high_score: 0.45, fuse_score: false, match_limit: 0.8}, low_frame_rate: null}
+  own_detector: &own {tracker: {high_score: 0.5, fuse_score: false, match_limit: 0.8}, low_frame_rate: null}
   detector_check: *own
-  detector_development: *own
+  thresholds: {<<: *own, seeds: [0], detector: {mode: alone}}
   crowds:
-    detector: {mode: alone, network: {head: centernet, bottom_up: false}}
+    detector: {mode: alone, network: {head: centernet}, training: {steps_per_epoch: 170}}
     training: {steps_per_epoch: 15}
     tracker: {high_score: 0.3, fuse_score: false, match_limit: 0.8}
     low_frame_rate: null
-  classes: {<<: *own, backbone: {input_size: [1248, 384]}, detector: {mode: joint}, camera_motion: true}
+  classes:
+    <<: *own
+    backbone: {input_size: [1248, 384]}
+    detector: {mode: joint, training: {steps_per_epoch: 170}}
+    camera_motion: true
   classes_given: {low_frame_rate: null}
+  policy: &fairmot {tracker: {name: fairmot, high_score: 0.3}}
+  pool: *fairmot
+  pool_cars: {<<: *fairmot, backbone: {input_size: [1248, 384]}}

@@ -1,8 +1,8 @@
-title: Our own detectors, with ByteTrack
+title: Our own detector, with ByteTrack
 split: detector_check
 
 rows:
-  YOLOX: &yolox {detector: {mode: alone}, embedding: none, tracker: {name: bytetrack}}
+  YOLOX: {detector: {mode: alone}, embedding: none, tracker: {name: bytetrack}}
 
 panels:
   - {title: Tracking, metrics: [HOTA, DetA, AssA, MOTA, IDF1]}

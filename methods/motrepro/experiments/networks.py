@@ -54,9 +54,7 @@ def frames_for(network: Network, task: Task, name: str) -> Frames:
 
 def composer(task: Task, network: Network, seed: int, true_identities: bool = False) -> Composer:
     footage = Footage(training_clips(task, network, true_identities), task.scratch / "footage")
-    first = footage.frames(0)
-    size = first.input_size if isinstance(first, ImageFrames) else first[1].size
-    return Composer(footage, Recipe(**task.settings["recipe"]), size, seed)
+    return Composer(footage, Recipe(**task.settings["recipe"]), seed)
 
 
 def training_clips(task: Task, network: Network, true_identities: bool) -> Iterator[Clip]:

@@ -1,8 +1,10 @@
 """The jobs that track with an experiment's models, and measure them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
+from motrepro.errors import InputError
+from motrepro.experiments.active_plan import ActivePlan
 from motrepro.experiments.job import Job
 from motrepro.experiments.model_plan import ModelPlan
 from motrepro.experiments.settings import Experiment
@@ -12,14 +14,19 @@ from motrepro.experiments.sources import Sources
 class Plan:
     """detect → embed → track → score, with the other measures branching off. A job covers all seeds and folds.
 
-    `usual` is the split's experiment, before the row's changes.
+    `usual` is the split's experiment, before the row's changes. `teacher` plans the split that policies learn on.
     """
 
-    def __init__(self, label: str, experiment: Experiment, usual: Experiment, sources: Sources) -> None:
+    def __init__(
+        self, label: str, experiment: Experiment, usual: Experiment, sources: Sources, teacher: Callable[[], ModelPlan]
+    ) -> None:
         self.experiment, self.models, folds = experiment, ModelPlan(label, experiment, sources), sources.folds
         self.trained_on = sorted({name for fold in folds for name in fold.train})
         self.evaluated = sorted({name for fold in folds for name in fold.evaluate})
+        if not all(fold.evaluate for fold in folds):
+            raise InputError(f"{label}: a fold of its split has no videos to evaluate on.")
         self.job, self.labelling = self.models.job, self.models.labelling
+        self.active = ActivePlan(self.models, teacher) if experiment.active.sampler else None
         self._detects = experiment.detector.mode != "given"
         # A control trains no embedding, so it takes the detections of the usual jointly trained network.
         learning = {"embedding": "trained", "training": usual.training, "labelling": usual.labelling}
@@ -31,6 +38,8 @@ class Plan:
         self.runs: dict[str, Any] = {"seeds": seeds, "folds": [one.plain() for one in folds]}
 
     def score(self) -> Job:
+        if self.active:
+            return self.active.budget()
         low = self.experiment.low_frame_rate
         settings = self.runs | {"low_frame_rate_step": low and low.step}
         return self.job("score", settings, {"track": self.track()}, truth=self.evaluated)
@@ -50,7 +59,9 @@ class Plan:
 
     def detect(self) -> Job:
         settings, networks = self.runs | {"nms": self.experiment.detector.nms}, self._detectors.networks(False)
-        return self.models.running_network("detect", self.evaluated, settings, networks, frames=self.evaluated)
+        return self.models.running(
+            self.experiment.detector.network, "detect", self.evaluated, settings, networks, frames=self.evaluated
+        )
 
     def probe(self) -> Job | None:
         if self.experiment.embedding == "none":
@@ -94,7 +105,9 @@ class Plan:
         settings = self.runs | {"embedding": kind} | settings
         videos = sorted({*self.evaluated, *reads.get("truth", [])})
         if kind in ("trained", "untrained") and experiment.detector.shares_trunk:
-            return models.running_network(stage, videos, settings, needs | models.networks(with_head=True), **reads)
+            return models.running(
+                experiment.detector.network, stage, videos, settings, needs | models.networks(with_head=True), **reads
+            )
         if kind == "crops":
             settings |= {"crops": experiment.crops.plain()} | models.compute
             reads["frames"] = videos

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
+from motrepro.experiments.active_settings import ActiveSettings
 from motrepro.experiments.splits import DataSettings
 from motrepro.models.detection.settings import NetworkSettings
 from motrepro.models.settings import BackboneSettings, CropSettings, HeadSettings
@@ -65,6 +66,7 @@ class Experiment(Settings):
     labelling: LabellingSettings = LabellingSettings()
     training: TrainingSettings = TrainingSettings()
     fd_gan: GanSettings
+    active: ActiveSettings = ActiveSettings()
     tracker: TrackerSettings = TrackerSettings(name="u2mot")
     video_trackers: dict[str, dict[str, object]] = {}  # overrides of the tracker's settings, for single videos
     camera_motion: bool = False  # estimate it from the frames, and compensate it
@@ -85,8 +87,6 @@ class Experiment(Settings):
             raise ValueError("the tracker needs embeddings, and this row has none")
         if self.camera_motion and self.low_frame_rate:
             raise ValueError("camera motion is estimated between neighbouring frames. Set low_frame_rate to null")
-        if self.detector.start and self.detector.mode != "given" and self.detector.network.backbone != "darknet":
-            raise ValueError("detector.start: official checkpoints are for the backbone darknet")
         for video, changes in self.video_trackers.items():
             TrackerSettings.parse(self.tracker.model_dump() | changes, f"video_trackers.{video}")
         return self

@@ -17,7 +17,7 @@ class Fold(Settings):
     """Names of videos, or of sets of them."""
 
     train: tuple[VideoName, ...] = ()
-    evaluate: Annotated[tuple[VideoName, ...], Field(min_length=1)]
+    evaluate: tuple[VideoName, ...] = ()
 
 
 class Split(Settings):

@@ -32,7 +32,7 @@ def deploy(
     if not budgets or not settings.initial <= min(budgets) <= max(budgets) <= 1:
         raise InputError(f"budgets must lie between the initial {settings.initial:g} and 1, but are {list(budgets)}.")
     size, labelled, outcome = sum(lengths), initial_set(lengths, settings, seed), None
-    steps = np.arange(settings.initial, max(budgets), settings.step)
+    steps = np.arange(settings.initial, min(max(budgets), settings.stepped_until), settings.step)
     for target in sorted({frames_in(share, size) for share in [*steps, *budgets]}):
         rng = np.random.default_rng([seed, target])  # so that a round does not depend on what else was asked for
         if sampler.afresh:

@@ -61,6 +61,7 @@ class BudgetSettings(Settings):
 
     initial: PositiveShare = 0.05
     step: PositiveShare = 0.05
+    stepped_until: PositiveShare = 1  # beyond it, there is one round for each budget that is reported
 
 
 class CollectionSettings(Settings):

@@ -36,6 +36,11 @@ def _tracking(videos: list[Any]) -> dict[str, float]:
     return scores | {f"MOTA_{cause}": -100 * scores[cause] / objects for cause in COUNTS}
 
 
+def _numbers(videos: list[Any]) -> dict[str, float]:
+    """Of a measure that is taken once for all videos. Lists beside its numbers are kept only for the record."""
+    return {name: value for name, value in videos[0].items() if isinstance(value, int | float)}
+
+
 def _links(videos: list[Any]) -> dict[str, float]:
     right = _ratio(videos, "made", "true") - _ratio(videos, "wrong", "true")
     return {"wrong_links": _ratio(videos, "wrong", "made"), "true_links": right}
@@ -49,7 +54,9 @@ def _associations(videos: list[Any]) -> dict[str, float]:
 _POOLS: dict[str, Callable[[list[Any]], Mapping[str, float]]] = {
     "tracking": _tracking,
     "tracking by class": pooled_classes,
-    "server": lambda videos: videos[0],
+    "server": _numbers,
+    "labels": _numbers,
+    "policy": _numbers,
     "low frame rate": lambda videos: {"HOTA_low_fps": pooled(videos)["HOTA"]},
     "low frame rate by class": lambda videos: {"HOTA_low_fps": pooled_classes(videos)["HOTA"]},
     "retrieval": lambda videos: {"rank1": _ratio(videos, "hits", "queries")},

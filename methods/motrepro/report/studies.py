@@ -1,7 +1,7 @@
 """The study that the config chooses, with the user's overrides."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, reduce
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,8 @@ import yaml
 from pydantic import Field, field_validator
 
 from motrepro.errors import InputError, unknown
+from motrepro.experiments.active_plan import POLICY_SPLIT
+from motrepro.experiments.model_plan import ModelPlan
 from motrepro.experiments.plan import Plan
 from motrepro.experiments.settings import Experiment, Study
 from motrepro.experiments.sources import Sources
@@ -56,12 +58,14 @@ class ChosenStudy:
             raise InputError(f"{source}: {unknown('split', name, self.data.splits)}")
         return self.data.splits[name]
 
-    def planner(self, label: str, split: str, changes: Mapping[str, object], source: str) -> Callable[[], Plan]:
-        """Checks the settings now, and looks for the data when it is called."""
+    def row(self, split: str, changes: Mapping[str, object], source: str) -> Experiment:
         if fixed := {"data", "seeds"} & changes.keys():
             raise InputError(f"{source}: rows are paired, so none can have its own {fixed.pop()}.")
-        experiment = self._experiment(split, changes, source)
-        return lambda: Plan(label, experiment, self._usual(split), self._sources_of(split))
+        return self._experiment(split, changes, source)
+
+    def plan(self, label: str, split: str, experiment: Experiment) -> Plan:
+        """This looks for the data."""
+        return Plan(label, experiment, self._usual(split), self._sources_of(split), self._teacher)
 
     def description(self, split: str, others: Iterable[str] = ()) -> dict[str, Any]:
         """What every table and figure says of its origin."""
@@ -75,6 +79,10 @@ class ChosenStudy:
             **self._extent(split),
             "other_splits": {name: self.data.splits[name] and self._extent(name) for name in others},
         }
+
+    def _teacher(self) -> ModelPlan:
+        self.split(POLICY_SPLIT, "data.splits")
+        return ModelPlan("policy", self._usual(POLICY_SPLIT), self._sources_of(POLICY_SPLIT))
 
     def _extent(self, split: str) -> dict[str, Any]:
         sources = self._sources_of(split)

@@ -9,11 +9,16 @@ from motrepro.errors import InputError
 from motrepro.experiments.job import Job
 from motrepro.experiments.plan import Plan
 from motrepro.experiments.sources import Undownloaded, forget_data
+from motrepro.hdamot.settings import Variant
 from motrepro.report.figures.definition import FigureDefinition, figure_job
 from motrepro.report.studies import ChosenStudy, read_yaml
 from motrepro.report.tables.definition import TableDefinition, archive_ending
 
 _TABLE_ENDINGS = (".csv", ".md", ".tex", ".runs.jsonl", ".provenance.jsonl")
+
+
+def policy_ending(variant: Variant, seed: int) -> str:
+    return f".policies/K{variant.parts}-R{100 * variant.reward_share:g}-seed{seed}.pt"
 
 
 class Target:
@@ -83,8 +88,11 @@ class Targets:
             endings, draw = self._measured(figure.table, path, figure.module)
         else:
             self.study.split(figure.split, str(path))
-            planner = self.study.planner(path.stem, figure.split, figure.settings, str(path))
-            endings, draw = list(figure.result_endings), lambda: figure_job(figure, planner())
+            experiment = self.study.row(figure.split, figure.settings, str(path))
+            endings, draw = (
+                list(figure.result_endings),
+                lambda: figure_job(figure, self.study.plan(path.stem, figure.split, experiment)),
+            )
         outputs = [f"{stem}.pdf", f"{stem}.png", *(self._results(path) + ending for ending in endings)]
         splits = figure.table.splits if figure.table else [figure.split]
         return Target(outputs, lambda: self._described(draw(), path, figure.plain(), splits, figure=stem))
@@ -92,15 +100,21 @@ class Targets:
     def _measured(self, table: TableDefinition, path: Path, module: str) -> tuple[list[str], Callable[[], Job]]:
         """The endings of a table's files, and what plans the job that gathers its rows."""
         splits = {row: self.study.split(table.split_of(row), f"{path}, row {row!r}") for row in table.rows}
-        planners = {
-            row: self.study.planner(row, table.split_of(row), table.changes_of(row), f"{path}, row {row!r}")
+        experiments = {
+            row: self.study.row(table.split_of(row), table.changes_of(row), f"{path}, row {row!r}")
             for row, split in splits.items()
             if split
         }
         submitted = [row for row, split in splits.items() if split and split.server]
+        policies = {
+            policy_ending(one.active.variant, seed): [f"score:{row}", seed]
+            for row, one in experiments.items()
+            if one.active.sampler == "hdamot"
+            for seed in one.seeds
+        }
 
         def plan() -> Job:
-            plans = {row: planner() for row, planner in planners.items()}
+            plans = {row: self.study.plan(row, table.split_of(row), one) for row, one in experiments.items()}
             jobs = {
                 f"{stage}:{row}": getattr(Plan, stage)(plan)
                 for row, plan in plans.items()
@@ -108,11 +122,12 @@ class Targets:
             }
             needs = {key: job for key, job in jobs.items() if job}
             settings: dict[str, Any] = {"measured": [key for key in needs if not key.startswith("submit:")]}
+            settings |= {"policies": policies} if policies else {}
             if submitted:
                 settings |= {"submitted": submitted, "server_scores": self.study.config.server_scores}
             return Job(self.work, "table", path.stem, settings, needs, own_module=module)
 
-        return [*_TABLE_ENDINGS, *map(archive_ending, submitted)], plan
+        return [*_TABLE_ENDINGS, *map(archive_ending, submitted), *policies], plan
 
     def _described(self, job: Job, path: Path, definition: dict[str, Any], splits: list[str], **further: str) -> Job:
         settings = {

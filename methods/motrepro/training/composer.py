@@ -25,12 +25,11 @@ class Composer:
 
     footage: Footage
     recipe: Recipe
-    input_size: tuple[int, int]
     seed: int
 
     def picture(self, index: int, epoch: int) -> Picture:
         recipe, rng = self.recipe, np.random.default_rng([self.seed, index])
-        canvas, final = recipe.window or self.input_size, recipe.is_final(epoch)
+        canvas, final = recipe.window or self.footage.input_size, recipe.is_final(epoch)
         rounds, place = divmod(index, self.footage.frame_count)
         shown = [self.footage.locate(_order(self.seed, rounds, self.footage.frame_count)[place])]
         for _ in range(0 if final else 3 * recipe.mosaic + recipe.mixup):

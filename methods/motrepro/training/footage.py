@@ -44,6 +44,8 @@ class Footage:
             counts.append(len(clip.numbers))
         self._starts = np.cumsum([0, *counts])
         self.clips, self.frame_count = range(len(counts)), int(self._starts[-1])
+        first = self.frames(0)
+        self.input_size = first.input_size if isinstance(first, ImageFrames) else first[1].size
 
     def locate(self, index: int) -> tuple[int, int]:
         """The clip and the frame's number, for an index among all training frames."""

@@ -9,7 +9,7 @@ from motrepro.errors import unknown
 from motrepro.experiments.job import Job
 from motrepro.experiments.plan import Plan
 from motrepro.report.tables.definition import TableDefinition
-from motrepro.settings import Settings
+from motrepro.settings import Settings, Share
 
 
 class Plot(Settings):
@@ -20,10 +20,11 @@ class Plot(Settings):
 
 
 class Curves(Settings):
-    metrics: tuple[str, ...]  # one above another
+    metrics: tuple[str, ...]
     plots: tuple[Plot, ...]  # side by side
-    relative_to: str | None = None  # a row: draw the paired differences from it, and not the values
+    relative_to: str  # a row. Paired differences from it are drawn, as videos differ far more than rows
     levels: tuple[str, ...] = ()  # rows to draw as horizontal lines
+    reach: Share | None = None  # report where each line first has this share of that row's first metric
 
 
 class FigureDefinition(Settings):
@@ -50,13 +51,11 @@ class FigureDefinition(Settings):
             raise ValueError("the kind curves, a table and curves go together")
         if self.table and self.curves:
             drawn = [row for plot in self.curves.plots for line in plot.lines.values() for row in line]
-            for row in [*drawn, *self.curves.levels]:
+            for row in [*drawn, *self.curves.levels, self.curves.relative_to]:
                 if row not in self.table.rows:
                     raise unknown("row", row, self.table.rows)
                 for metric in set(self.curves.metrics) - set(self.table.metrics_of(row)):
                     raise unknown("metric", metric, self.table.metrics_of(row))
-                if (base := self.curves.relative_to) not in (None, row, *self.table.compared_with(row)):
-                    raise ValueError(f"table.against must compare {row!r} with {base!r}")
         return self
 
 

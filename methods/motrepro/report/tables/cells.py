@@ -6,7 +6,7 @@ from typing import Any
 
 from motrepro.report.measures import estimated
 from motrepro.report.tables.definition import METRICS, TableDefinition
-from motrepro.scoring.intervals import Interval
+from motrepro.scoring.intervals import Estimate, Interval
 
 
 @dataclass(frozen=True)
@@ -17,11 +17,14 @@ class Cell:
 
 
 Cells = Mapping[tuple[str, str], Cell]  # by row and metric
+Estimates = Mapping[str, Mapping[str, Estimate]]  # likewise
 
 
-def cells(table: TableDefinition, runs: Sequence[Mapping[str, Any]]) -> Cells:
-    found = {row: estimated(run for run in runs if run["row"] == row) for row in table.rows}
+def row_estimates(table: TableDefinition, runs: Sequence[Mapping[str, Any]]) -> Estimates:
+    return {row: estimated(run for run in runs if run["row"] == row) for row in table.rows}
 
+
+def cells(table: TableDefinition, found: Estimates) -> Cells:
     def cell(row: str, metric: str) -> Cell:
         paper = table.published.get(row, {}).get(metric)
         if (own := found[row].get(metric)) is None:

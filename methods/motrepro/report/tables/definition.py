@@ -25,6 +25,15 @@ METRICS = {
     **{name: Metric("score", name) for name in ("mHOTA", "mIDF1")},
     "mMOTA": Metric("score", "mMOTA", least=-math.inf),
     **{f"MOTA_{cause}": Metric("score", f"from {cause}", least=-math.inf, most=0) for cause in ("FP", "FN", "IDS")},
+    **{
+        name: Metric("score", heading, most=math.inf, is_count=True)
+        for name, heading in {
+            "frames_labelled": "frames labelled",
+            "boxes_labelled": "boxes labelled",
+            "policy_frames": "frames spent on the policy",
+            "policy_boxes": "boxes spent on the policy",
+        }.items()
+    },
     "HOTA_low_fps": Metric("score", "HOTA, low frame rate"),
     "rank1": Metric("probe", "rank1"),
     "wrong_links": Metric("probe", "wrong links"),

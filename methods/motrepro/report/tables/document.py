@@ -72,13 +72,14 @@ def _method(study: Mapping[str, Any]) -> str:
 
 
 def _ordering(table: TableDefinition, cells: Cells) -> list[str]:
-    """Says whether the steps in HOTA between the paper's rows appear here."""
+    """Says whether the steps between the paper's rows appear here: in HOTA, or in IDF1 where it gives no HOTA."""
+    metric = "HOTA" if any("HOTA" in values for values in table.published.values()) else "IDF1"
     steps = [
         (f"{other} to {row}", difference, 1 if published > 0 else -1)
         for row in table.published
-        if (row, "HOTA") in cells and table.split_of(row) == table.split
-        for other, difference in cells[row, "HOTA"].differences.items()
-        if (published := _published_difference(cells, row, other, "HOTA"))
+        if (row, metric) in cells and table.split_of(row) == table.split
+        for other, difference in cells[row, metric].differences.items()
+        if (published := _published_difference(cells, row, other, metric))
     ]
     if not steps:
         return []
@@ -88,7 +89,7 @@ def _ordering(table: TableDefinition, cells: Cells) -> list[str]:
     verdict = "appears" if len(outcomes[1]) == len(steps) else "is not shown"
     names = {1: "In the paper's direction", -1: "In the opposite direction", 0: "Inconclusive"}
     details = " ".join(f"{names[sign]}: {'; '.join(found)}." for sign, found in outcomes.items() if found)
-    return [f"With Holm's correction, the paper's ordering by HOTA {verdict} here. {details}"]
+    return [f"With Holm's correction, the paper's ordering by {metric} {verdict} here. {details}"]
 
 
 def _values(table: TableDefinition, panel: Panel, cells: Cells, submitted: Container[str]) -> Grid:

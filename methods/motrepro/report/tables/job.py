@@ -1,14 +1,17 @@
 """The job that writes a table."""
 
+import shutil
+from dataclasses import replace
 from pathlib import Path
 
 from motrepro.experiments.task import Task
-from motrepro.files import write_text
+from motrepro.files import replacing, write_text
 from motrepro.report.results import write_provenance, write_runs
-from motrepro.report.tables.cells import Cells, cells
+from motrepro.report.tables.cells import Estimates, cells, row_estimates
 from motrepro.report.tables.definition import TableDefinition
 from motrepro.report.tables.document import document
 from motrepro.report.tables.formats import as_csv, as_latex, as_markdown, as_text
+from motrepro.report.tables.reach import Reach
 from motrepro.report.tables.submissions import write_submissions
 
 _REAL_DATA = "For real video: snakemake --cores 8 {target} --config study=sample data=DIR  (see docs/studies.md)"
@@ -19,15 +22,22 @@ def run(task: Task, out: Path) -> None:
     write_provenance(task)
 
 
-def write_table(task: Task, table: TableDefinition) -> Cells:
+def write_table(task: Task, table: TableDefinition, reach: Reach | None = None) -> Estimates:
     study, stem, submissions = task.settings["study"], task.settings["results"], write_submissions(task)
-    measured = cells(table, write_runs(task, [run for one in submissions for run in one.runs()]))
+    found = row_estimates(table, write_runs(task, [run for one in submissions for run in one.runs()]))
+    measured = cells(table, found)
     text = document(table, measured, study, {one.row: one.notice() for one in submissions})
+    if reach:
+        text = replace(text, grids=[reach.grid(found), *text.grids])
+        measured = {**measured, **reach.cells(found)}
     write_text(Path(f"{stem}.csv"), as_csv(measured, study["name"]))
     write_text(Path(f"{stem}.md"), as_markdown(text))
     write_text(Path(f"{stem}.tex"), as_latex(text))
+    for ending, (key, seed) in task.settings.get("policies", {}).items():
+        with replacing(Path(stem + ending)) as partial:
+            shutil.copyfile(task.need(key) / f"seed{seed}.pt", partial)
 
     print(f"\n{as_text(text)}\n\nWritten to {stem}.csv, .md and .tex, with notes and deviations in the last two.")
     if study["drawn"]:
         print(_REAL_DATA.format(target=Path(stem).name))
-    return measured
+    return found
