@@ -11,7 +11,7 @@ import typer
 from motrepro.errors import InputError
 
 app = typer.Typer(
-    help="Track and score videos. The papers' tables are Snakemake targets: see the README.",
+    help="Track and score videos, and pick frames to label. The papers' tables are Snakemake targets: see the README.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -107,6 +107,31 @@ def track(
         for video, (tracks, frames) in tracked.items():
             write_movie(out / f"{video.name}.mp4", video, tracks, frames)
             print(out / f"{video.name}.mp4")
+
+
+@app.command()
+def select(
+    data: Annotated[Path, typer.Argument(help="A folder of frames, or a video file.", exists=True)],
+    budget: Annotated[str, typer.Option(metavar="20%|COUNT", help="How many frames to pick, of all of them.")],
+    out: Annotated[Path, typer.Option(help="The folder of batches, with their labels.", file_okay=False)] = Path(
+        "selection"
+    ),
+    labels: Annotated[
+        Path | None,
+        typer.Option(help="Labels that you have, in DATA's own frame numbers.", exists=True, dir_okay=False),
+    ] = None,
+    sampler: Annotated[str, typer.Option(help="uniform, random, entropy, core_set or hdamot.")] = "uniform",
+    policy: Annotated[
+        Path | None, typer.Option(help="A learned policy, for hdamot.", exists=True, dir_okay=False)
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**31)] = 0,
+) -> None:
+    """Pick the frames to label next. Call it again once they are labelled, for the next batch."""
+    from motrepro.hdamot.select.picking import next_batch
+
+    batch, count = next_batch(data, budget, out, labels, sampler, policy, seed)
+    print(f"{count} frames to label are in {batch / 'img1'}, and listed in {batch / 'frames.txt'}.")
+    print(f"Export their labels as MOT 1.1 and unpack that into {batch}. The same command then picks the next batch.")
 
 
 def _settings(assignments: list[str]) -> dict[str, str]:

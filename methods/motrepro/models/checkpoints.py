@@ -17,7 +17,18 @@ def save_checkpoint(path: Path, network: torch.nn.Module, settings: Settings) ->
 
 def read_checkpoint(path: Path) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
     """The settings and the weights."""
-    checkpoint = torch.load(path, map_location="cpu", weights_only=True)
-    if checkpoint.get("format") != CHECKPOINT_FORMAT:
-        raise InputError(f"{path} has format {checkpoint.get('format')}; this version reads {CHECKPOINT_FORMAT}.")
+    checkpoint = read_saved(path)
+    if checkpoint.get("format") != CHECKPOINT_FORMAT or "weights" not in checkpoint:
+        raise InputError(f"{path} is not one of our checkpoints of format {CHECKPOINT_FORMAT}.")
     return checkpoint["settings"], checkpoint["weights"]
+
+
+def read_saved(path: Path) -> dict[str, Any]:
+    """A file of torch.save's, which may hold only tensors and plain values."""
+    try:
+        content = torch.load(path, map_location="cpu", weights_only=True)
+    except Exception:  # what the unpickler raises for stray bytes is not documented
+        content = None
+    if not isinstance(content, dict):
+        raise InputError(f"{path} is damaged, is not a checkpoint, or holds code beside its weights.")
+    return content

@@ -1,12 +1,12 @@
 """Start a network from a checkpoint that YOLOX's or ByteTrack's authors published."""
 
-import pickle
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from motrepro.errors import InputError
+from motrepro.models.checkpoints import read_saved
 from motrepro.models.detection.network import Network
 
 COCO_CLASSES = 80
@@ -50,11 +50,8 @@ def official_name(key: str) -> str:
 
 
 def _weights(path: Path) -> dict[str, torch.Tensor]:
-    try:
-        with torch.serialization.safe_globals(_HARMLESS):  # type: ignore[arg-type]
-            checkpoint = torch.load(path, map_location="cpu", weights_only=True)
-    except (pickle.UnpicklingError, RuntimeError, EOFError, OSError):
-        raise InputError(f"{path} is damaged, or holds code beside its weights. Download it again.") from None
-    if not (isinstance(checkpoint, dict) and isinstance(checkpoint.get("model"), dict)):
+    with torch.serialization.safe_globals(_HARMLESS):  # type: ignore[arg-type]
+        checkpoint = read_saved(path)
+    if not isinstance(checkpoint.get("model"), dict):
         raise InputError(f"{path} has no entry 'model'. Expected a checkpoint of YOLOX's or ByteTrack's.")
     return checkpoint["model"]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import torch
@@ -21,6 +21,10 @@ class Frame(NamedTuple):
     layers: dict[str, torch.Tensor]  # each (rows, columns, channels), covering a multiple of 32 pixels
     scale: float  # from the video's pixels to the network's
     size: tuple[int, int]  # width and height that hold the image, in the network's pixels
+
+
+class Frames(Protocol):
+    def __getitem__(self, number: int) -> Frame: ...
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,6 @@ class CachedFrames:
         return Frame({name: torch.from_numpy(maps.whole(name, number)) for name in self.names}, maps.scale, maps.size)
 
 
-Frames = ImageFrames | CachedFrames
 _opened = lru_cache(maxsize=16)(open_maps)
 
 

@@ -1,0 +1,1 @@
+"""`motrepro select`: which of a user's frames to label next."""

@@ -1,0 +1,68 @@
+"""From a user's recording and the labels so far to the next batch."""
+
+import logging
+import re
+from pathlib import Path
+
+import numpy as np
+
+from motrepro.errors import InputError, unknown
+from motrepro.hdamot.policy import Policy
+from motrepro.hdamot.pool import frames_in
+from motrepro.hdamot.samplers import BASELINES, policy_sampler
+from motrepro.hdamot.select.batches import Batches
+from motrepro.hdamot.select.recording import open_recording
+
+logger = logging.getLogger(__name__)
+SAMPLERS = ("uniform", "random", "entropy", "core_set", "hdamot")
+
+
+def next_batch(
+    data: Path, budget: str, out: Path, labels: Path | None, name: str, policy_file: Path | None, seed: int
+) -> tuple[Path, int]:
+    """The batch's folder, and how many frames it has."""
+    policy = _policy(name, policy_file)
+    frame_count(budget, 1)  # a mistake in it need not wait for a long video
+    recording = open_recording(data)
+    batches, length = Batches(out, recording), len(recording.names)
+    labelled = batches.labelled(labels)
+    if not (free := length - len(labelled.frames)):
+        raise InputError(f"all {length} frames of {data} are labelled.")
+    if (count := frame_count(budget, length)) > free:
+        logger.warning("note: only %d frames are unlabelled, so the batch has them all.", free)
+
+    sampler, clues = policy_sampler(policy) if policy else BASELINES[name], None
+    if sampler.needs_clues and not labelled.boxes.is_scored().any():
+        logger.warning("note: %s needs a tracker, and that needs labels. This batch is evenly spaced.", name)
+        sampler = BASELINES[name := "uniform"]
+    elif sampler.needs_clues:
+        from motrepro.hdamot.select.seeing import recording_clues  # torchvision and timm take seconds to import
+
+        clues = recording_clues(recording, labelled, policy, seed)
+    rng = np.random.default_rng([seed, len(labelled.frames)])
+    picks = sampler.pick([length], labelled.frames - 1, clues, min(count, free), rng)
+    return batches.write(sorted((picks + 1).tolist()), name), len(picks)
+
+
+def frame_count(budget: str, length: int) -> int:
+    """
+    >>> [frame_count(budget, 200) for budget in ("20%", "2,5 %", "20")]
+    [40, 5, 20]
+    """
+    if (share := re.fullmatch(r"\s*([0-9]*[.,]?[0-9]+)\s*%\s*", budget)) and 0 < (
+        percent := float(share[1].replace(",", "."))
+    ) <= 100:
+        return frames_in(percent / 100, length)
+    if re.fullmatch(r"\s*0*[1-9][0-9]{0,17}\s*", budget):
+        return int(budget)
+    raise InputError(
+        f"--budget is {budget!r}. Give a share up to 100%, such as 20%, or a number of frames, such as 50."
+    )
+
+
+def _policy(name: str, path: Path | None) -> Policy | None:
+    if name not in SAMPLERS:
+        raise unknown("sampler", name, SAMPLERS)
+    if (name == "hdamot") != (path is not None):
+        raise InputError("--sampler hdamot and --policy go together. HD-AMOT's tables write policies beside them.")
+    return Policy.load(path) if path else None
