@@ -110,6 +110,17 @@ def test_a_resumed_run_ends_as_an_unbroken_one(task, monkeypatch, stop):
     assert (resumed / "losses").read_text() == (unbroken / "losses").read_text()
 
 
+def test_seeds_draw_their_own_dropout(task):
+    def drawn_after_a_step(seed):
+        one = task()
+        network = networks.initial_network(one, 0)
+        trainer = Trainer(Objective(network, Views(networks.composer(one, network, seed)), Runtime()))
+        trainer.step(next(trainer.batches(range(1))))
+        return torch.rand(()).item()
+
+    assert drawn_after_a_step(0) == drawn_after_a_step(0) != drawn_after_a_step(1)
+
+
 def test_loader_workers_change_no_weight(task, monkeypatch):
     settings = {"network": DARKNET, "recipe": {"mosaic": True, "mixup": True}, **PAPER_HEAD}
     alone = weights(trained(joint, task(**settings)))

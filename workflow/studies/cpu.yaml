@@ -52,6 +52,11 @@ settings:
         folds: [{train: &crowds [MOT20-01, MOT20-02, MOT20-03, MOT20-05], evaluate: *crowds}]
       classes:
         description: BDD100K's validation set, after training on every 14th video of its training set.
+        deviations:
+          - The backbone is frozen and small, so the two losses share only the neck. The ReID head is not the paper's.
+          - Training takes 6,000 steps of AdamW on windows of the frames, without mosaic, mixup or colour jitter. Warps
+            resample cached maps and not pixels.
+          - NMS and the trackers' thresholds are those chosen for this detector on MOT17 and KITTI.
         classes: &eight [pedestrian, rider, car, truck, bus, train, motorcycle, bicycle]
         folds: [{train: [BDD100K-train], evaluate: [BDD100K-val]}]
         halves: false
@@ -80,7 +85,7 @@ split_settings:
     low_frame_rate: null
   classes: &traffic
     backbone: {input_size: [640, 384]}
-    detector: {mode: joint}
+    detector: {mode: joint, training: {steps_per_epoch: 1000}}
     tracker: {high_score: 0.5, fuse_score: false, match_limit: 0.8}
     camera_motion: true
     low_frame_rate: null

@@ -40,7 +40,10 @@ settings:
       crowds:
         model: YOLOX-X's backbone and neck at 1600×896 from COCO's weights, trained with a CenterNet head at stride 8
           and the paper's ReID head.
-        deviations: null
+        deviations:
+          - The paper gives no schedule for this figure. We take that of its ablations, 30 epochs without further images.
+          - The tracker's high score is 0.4, as in FairMOT, and was not calibrated.
+          - Frames keep one size, the ReID head is computed only at the objects, and training is in bfloat16 on one GPU.
       classes: {<<: *paper_texts, description: "BDD100K's validation set, after training on its training set."}
       pool: &one_stage
         model: YOLOX-X's backbone and neck at 1088×608 from COCO's weights, with a CenterNet head and an embedding,
@@ -48,6 +51,7 @@ settings:
         deviations:
           - We had only the supplement. The clues' grids, the cooperation, the reward and the learning algorithm are our
             choices, listed in docs/hdamot.md. The supplement does not name its tracker.
+          - A policy learns from 180 transitions, in 4 episodes of 9 rounds with 5 branches each.
       pool_cars: *one_stage
   detector:
     mode: joint
@@ -84,7 +88,10 @@ settings:
     joint_stage: {steps: 10000, rate: 0.00001, discriminator_rates: [0.0001, 0.0001]}
   active:
     policy_pool_step: 1
-    hdamot: {budget: {stepped_until: 1}, collection: {episodes: 4, rounds: 9, branches: 5}}
+    hdamot:
+      budget: {stepped_until: 1}
+      collection: {episodes: 4, rounds: 9, branches: 5}
+      fitting: {updates: 1000, target_period: 100}
     one_stage:
       network: {backbone: darknet, input_size: [1088, 608], depth: 1.33, width: 1.25, bottom_up: true, dropout: 0}
       head: {kind: paper, width: 1.25, dimension: 128}

@@ -64,7 +64,7 @@ settings:
           - Training takes a few minutes of AdamW on windows of the frames, with dropout and without mosaic, mixup or
             colour jitter. There are 256 negatives, without an image's other queries.
           - Warps, TGA's too, resample cached maps and not pixels.
-          - NMS and the trackers' thresholds were chosen for this detector inside the first halves, and are the same for
+          - The trackers' thresholds were chosen inside the first halves, and NMS inside MOT17's. They are the same for
             every row. All trackers take objectness × class as the score, and do not weight overlap by it.
         folds: [{train: *four, evaluate: *four}]
         halves: true
@@ -119,6 +119,7 @@ settings:
           - The backbone is frozen, and each tracker trains for 250 steps on windows of the frames, whatever its labels.
           - A policy learns from 24 transitions, on every third frame of its videos, and shares them with the others of
             its seed.
+          - Rounds add 5 % of the pool up to 20 %, and then 15 %.
         folds: [{train: *four, evaluate: *four}]
         halves: true
       pool_cars:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from motrepro.errors import InputError
@@ -68,7 +69,8 @@ class Trainer:
 
     def step(self, samples: Sequence[Sequence[View]]) -> None:
         recipe, epoch = self.recipe, self.steps_done // self.steps_per_epoch
-        torch.manual_seed(self._seed * 2**32 + self.steps_done)  # so a resumed run draws the same
+        # Each step has its own seed, so that a resumed run draws the same. The CPU's generator takes only 32 bits.
+        torch.manual_seed(int(np.random.SeedSequence([self._seed, self.steps_done]).generate_state(1)[0]))
         self.steps_done += 1
         if not self.objective.network.training:
             self.objective.train()
