@@ -30,7 +30,7 @@ SETTINGS = {
     "active": {
         "policy_pool_step": 1,
         "hdamot": {"collection": {"rounds": 2, "branches": 2}, "fitting": {"updates": 10}},
-        "one_stage": {"training": {"epochs": 2, "steps_per_epoch": 12}, "refit_steps_per_epoch": 2},
+        "one_stage": {"training": {"epochs": 3, "steps_per_epoch": 20, "batch": 2}, "refit_steps_per_epoch": 2},
     },
 }
 

@@ -22,7 +22,7 @@ SETTINGS = {
     "data": {"scenes": dict.fromkeys([f"{kind}-{n}" for kind in ("street", "road") for n in (1, 2, 3, 4)], SHORT)},
     "backbone": TINY_BACKBONE,
     "training": TINY_TRAINING,
-    "detector": {"training": {"epochs": 3, "steps_per_epoch": 25, "window": [128, 128]}},
+    "detector": {"training": {"epochs": 3, "steps_per_epoch": 35, "window": [128, 128]}},
     "tracker": {"high_score": 0.1},
     "timed_frames": 5,
 }

@@ -32,4 +32,4 @@ notes:
   - The paper's values are for MOT17 with YOLOX-X. They are a reference for the steps between rows, not for the level.
   - The first three rows and the last are the controls of Table A3.
   - Random is a uniform draw. No TGA is Table A3's +UTL, and uncertain / uncertain its +TGA.
-  - On cached maps a shift changes nothing, so TGA acts only through the scale of its warp.
+  - In a study that caches maps, a shift changes nothing, so TGA acts only through the scale of its warp.
