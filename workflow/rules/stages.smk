@@ -1,6 +1,15 @@
 # A rule for each module of motrepro.experiments.stages. motrepro.experiments.plan says what each job needs.
 # Long chains go first, so that no core waits for them at the end.
-PRIORITIES = {"draw": 6, "features": 5, "transitions": 4, "gan": 4, "detector": 3, "joint": 2, "train_with_gan": 2, "train": 1}
+PRIORITIES = {
+    "draw": 6,
+    "features": 5,
+    "transitions": 4,
+    "gan": 4,
+    "detector": 3,
+    "joint": 2,
+    "train_with_gan": 2,
+    "train": 1,
+}
 MEASURES = ["detect", "embed", "track", "score", "submit", "probe", "associations", "warp", "policy", "label", "budget"]
 TIMED = ["speed", "joint_speed", "tracking_speed"]  # these hold every core, so that nothing runs beside them
 

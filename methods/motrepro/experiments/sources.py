@@ -103,8 +103,12 @@ class Sources:
         )
 
 
-def check_files(jobs: Iterable[Job]) -> None:
+def check_files(jobs: Sequence[Job]) -> None:
     """Read every label and detection file that the jobs will, so that a bad one stops the run before any work."""
+    from motrepro.scoring.rules import check_scorable  # imports SciPy, which a run with nothing to do need not wait for
+
+    for folder in {folder for job in jobs if job.stage in ("score", "label") for folder in job.videos.values()}:
+        check_scorable(open_video(folder).benchmark)
     readers = {(key, content): job for job in jobs for key, content in job.inputs.items()}
     for (key, _), job in readers.items():
         name, _, part = key.rpartition(" ")
