@@ -56,7 +56,7 @@ def targets(tmp_path_factory):
 def test_the_budget_figure_reports_labels_beside_scores_and_keeps_its_policy(targets):
     lines = csv.DictReader(Path("results/demo/figure_budget.csv").read_text().splitlines())
     values = {(line["row"], line["metric"]): float(line["value"]) for line in lines}
-    assert [values[f"HD-AMOT {budget} %", "frames_labelled"] for budget in (10, 20, 35, 50)] == [4, 8, 15, 21]
+    assert [values[f"HD-AMOT {budget} %", "frames_labelled"] for budget in (10, 20, 50)] == [4, 8, 21]
     assert values["all labels", "boxes_labelled"] > values["random 50 %", "boxes_labelled"] > 21
     assert values["HD-AMOT 20 %", "policy_frames"] == 80 and ("random 20 %", "policy_frames") not in values
     assert values["all labels", "HOTA"] > 0

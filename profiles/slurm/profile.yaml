@@ -15,6 +15,7 @@ set-resources:
   detector: {mem_mb: 16000, runtime: 1440}
   joint: {mem_mb: 16000, runtime: 1440}
   transitions: {mem_mb: 16000, runtime: 1440}
+  first_round: {mem_mb: 16000, runtime: 480}
   label: {mem_mb: 16000, runtime: 1440}
   detect: {mem_mb: 8000, runtime: 480}
   embed: {mem_mb: 8000, runtime: 480}

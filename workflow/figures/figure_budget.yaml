@@ -20,12 +20,6 @@ table:
     core-set 20 %: {active: {sampler: core_set, budget: 0.2, curve: true}}
     untrained IFSN 20 %: {active: {sampler: untrained, budget: 0.2, curve: true}}
     HD-AMOT 20 %: {active: {sampler: hdamot, budget: 0.2, curve: true}}
-    random 35 %: {active: {sampler: random, budget: 0.35, curve: true}}
-    uniform 35 %: {active: {sampler: uniform, budget: 0.35, curve: true}}
-    entropy 35 %: {active: {sampler: entropy, budget: 0.35, curve: true}}
-    core-set 35 %: {active: {sampler: core_set, budget: 0.35, curve: true}}
-    untrained IFSN 35 %: {active: {sampler: untrained, budget: 0.35, curve: true}}
-    HD-AMOT 35 %: {active: {sampler: hdamot, budget: 0.35, curve: true}}
     random 50 %: {active: {sampler: random, budget: 0.5, curve: true}}
     uniform 50 %: {active: {sampler: uniform, budget: 0.5, curve: true}}
     entropy 50 %: {active: {sampler: entropy, budget: 0.5, curve: true}}
@@ -42,16 +36,11 @@ table:
     core-set 20 %: [random 20 %]
     untrained IFSN 20 %: [random 20 %]
     HD-AMOT 20 %: [random 20 %, uniform 20 %, untrained IFSN 20 %]
-    entropy 35 %: [random 35 %]
-    core-set 35 %: [random 35 %]
-    untrained IFSN 35 %: [random 35 %]
-    HD-AMOT 35 %: [random 35 %, uniform 35 %, untrained IFSN 35 %]
     entropy 50 %: [random 50 %]
     core-set 50 %: [random 50 %]
     untrained IFSN 50 %: [random 50 %]
     HD-AMOT 50 %: [random 50 %, uniform 50 %, untrained IFSN 50 %]
     random 20 %: [initial 5 %]
-    random 35 %: [initial 5 %]
     random 50 %: [initial 5 %]
     all labels: [initial 5 %, random 20 %]
   panels:
@@ -70,9 +59,9 @@ curves:
   plots:
     - axis: frames labelled (%)
       lines:
-        random: {initial 5 %: 5, random 10 %: 10, random 20 %: 20, random 35 %: 35, random 50 %: 50}
-        uniform: {initial 5 %: 5, uniform 10 %: 10, uniform 20 %: 20, uniform 35 %: 35, uniform 50 %: 50}
-        entropy: {initial 5 %: 5, entropy 10 %: 10, entropy 20 %: 20, entropy 35 %: 35, entropy 50 %: 50}
-        core-set: {initial 5 %: 5, core-set 10 %: 10, core-set 20 %: 20, core-set 35 %: 35, core-set 50 %: 50}
-        untrained IFSN: {initial 5 %: 5, untrained IFSN 10 %: 10, untrained IFSN 20 %: 20, untrained IFSN 35 %: 35, untrained IFSN 50 %: 50}
-        HD-AMOT: {initial 5 %: 5, HD-AMOT 10 %: 10, HD-AMOT 20 %: 20, HD-AMOT 35 %: 35, HD-AMOT 50 %: 50}
+        random: {initial 5 %: 5, random 10 %: 10, random 20 %: 20, random 50 %: 50}
+        uniform: {initial 5 %: 5, uniform 10 %: 10, uniform 20 %: 20, uniform 50 %: 50}
+        entropy: {initial 5 %: 5, entropy 10 %: 10, entropy 20 %: 20, entropy 50 %: 50}
+        core-set: {initial 5 %: 5, core-set 10 %: 10, core-set 20 %: 20, core-set 50 %: 50}
+        untrained IFSN: {initial 5 %: 5, untrained IFSN 10 %: 10, untrained IFSN 20 %: 20, untrained IFSN 50 %: 50}
+        HD-AMOT: {initial 5 %: 5, HD-AMOT 10 %: 10, HD-AMOT 20 %: 20, HD-AMOT 50 %: 50}

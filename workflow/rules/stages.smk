@@ -10,7 +10,20 @@ PRIORITIES = {
     "train_with_gan": 2,
     "train": 1,
 }
-MEASURES = ["detect", "embed", "track", "score", "submit", "probe", "associations", "warp", "policy", "label", "budget"]
+MEASURES = [
+    "detect",
+    "embed",
+    "track",
+    "score",
+    "submit",
+    "probe",
+    "associations",
+    "warp",
+    "first_round",
+    "policy",
+    "label",
+    "budget",
+]
 TIMED = ["speed", "joint_speed", "tracking_speed"]  # these hold every core, so that nothing runs beside them
 
 for stage in [*PRIORITIES, *MEASURES, *TIMED]:

@@ -119,7 +119,7 @@ settings:
           - The backbone is frozen, and each tracker trains for 250 steps on windows of the frames, whatever its labels.
           - A policy learns from 24 transitions, on every third frame of its videos, and shares them with the others of
             its seed.
-          - Rounds add 5 % of the pool up to 20 %, and then 15 %.
+          - Rounds add 5 % of the pool up to 20 %, and then 30 % at once.
         folds: [{train: *four, evaluate: *four}]
         halves: true
       pool_cars:
@@ -198,6 +198,6 @@ split_settings:
     detector: {mode: joint, training: {steps_per_epoch: 170}}
     camera_motion: true
   classes_given: {low_frame_rate: null}
-  policy: &fairmot {tracker: {name: fairmot, high_score: 0.3}}
+  policy: &fairmot {tracker: {name: fairmot, high_score: 0.35}}
   pool: *fairmot
-  pool_cars: {<<: *fairmot, backbone: {input_size: [1248, 384]}}
+  pool_cars: {tracker: {name: fairmot, high_score: 0.3}, backbone: {input_size: [1248, 384]}}

@@ -1,4 +1,4 @@
-"""The jobs of a row that picks the frames to label: transitions → policy → label → budget."""
+"""The jobs of a row that picks its frames: transitions → policy → label → budget, from a shared first round."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,6 +9,7 @@ from motrepro.experiments.job import Job
 from motrepro.experiments.model_plan import ModelPlan
 
 POLICY_SPLIT = "policy"
+_WITHOUT_CLUES = ("random", "uniform", "all_labels")
 
 
 class ActivePlan:
@@ -30,12 +31,13 @@ class ActivePlan:
         if len(models.sources.folds) != 1:
             raise InputError(f"{models.label}: a pool's split must have one fold.")
         [fold] = models.sources.folds
-        settings: dict[str, Any] = {"sampler": active.sampler, "rounds": active.hdamot.budget.plain()}
-        settings |= {
-            "budgets": list(active.budgets) if active.curve else [active.budget],
-            "evaluate": list(fold.evaluate),
-        }
-        settings["clues"], needs = active.hdamot.clues.plain(), {}
+        settings: dict[str, Any] = {"rounds": active.hdamot.budget.plain(), "clues": active.hdamot.clues.plain()}
+        needs = {}
+        if active.sampler not in _WITHOUT_CLUES:
+            parts = sorted({one.parts for one in active.variants})
+            needs["first_round"] = _with_tracker(models, "first_round", seed, settings | {"parts": parts}, {}, [])
+        budgets = list(active.budgets) if active.curve else [active.budget]
+        settings |= {"sampler": active.sampler, "budgets": budgets, "evaluate": list(fold.evaluate)}
         if active.sampler == "untrained":
             settings |= {"variant": active.variant.plain(), "hdamot": active.hdamot.plain()}
         elif active.sampler == "hdamot":

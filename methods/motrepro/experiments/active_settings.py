@@ -16,7 +16,7 @@ class ActiveSettings(Settings):
     budget: PositiveShare = 0.2  # of the pool's frames
     # Whether the row's job also measures the other budgets, so that the rows of a curve share it.
     curve: bool = False
-    budgets: tuple[PositiveShare, ...] = (0.1, 0.2, 0.35, 0.5)
+    budgets: tuple[PositiveShare, ...] = (0.1, 0.2, 0.5)
     variant: Variant = Variant()
     # The policies that share transitions: each K at the usual reward share, and each share at the usual K.
     parts: tuple[int, ...] = (0, 4, 9, 16, 25)

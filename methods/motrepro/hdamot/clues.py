@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from math import isqrt
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from torch.nn import functional
 from motrepro.hdamot.settings import ClueSettings
 
 _STORED = np.float16  # a pool's clues are all held at once
+_LOCAL = ("local_semantics", "local_topology")
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,17 @@ class Clues:
             {k: np.concatenate([batch.local_semantics[k] for batch in batches]) for k in batches[0].local_semantics},
             {k: np.concatenate([batch.local_topology[k] for batch in batches]) for k in batches[0].local_topology},
         )
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        with np.load(path) as stored:
+            local = ({k: stored[f"{name}{k}"] for k in stored["parts"].tolist()} for name in _LOCAL)
+            return cls(stored["semantics"], stored["topology"], stored["scales"], stored["entropy"], *local)
+
+    def save(self, path: Path) -> None:
+        arrays = {name: values for name, values in vars(self).items() if name not in _LOCAL}
+        arrays |= {f"{name}{k}": values for name in _LOCAL for k, values in getattr(self, name).items()}
+        np.savez(path, parts=list(self.local_semantics), **arrays)
 
     def set_space(self, parts: int) -> list[np.ndarray]:
         """S_set: the global semantics and topology, then the K local semantics, then the K local topologies."""

@@ -9,12 +9,12 @@ from motrepro.models.settings import Branch, HeadSettings
 from motrepro.settings import Settings, Share, overridden
 from motrepro.training.settings import AugmentationSettings, Recipe
 
-_NETWORK = NetworkSettings(backbone="cached", depth=0.33, width=0.125, bottom_up=False, dropout=0.1, head="centernet")
+_NETWORK = NetworkSettings(backbone="cached", depth=0.33, width=3 / 32, bottom_up=False, dropout=0.1, head="centernet")
 _HEAD = HeadSettings(
     kind="separable",
     branches=(
         Branch(map="colour", grid=(3, 5), cell=8, patterns=2, channels=32),
-        Branch(map="stride8", grid=(3, 3), cell=8, patterns=2, channels=32),
+        Branch(map="stride8", grid=(3, 3), cell=8, patterns=2, channels=24),
     ),
 )
 _RECIPE = Recipe(

@@ -7,19 +7,25 @@ from motrepro.experiments.active_learning import one_stage_and_pool, tallies
 from motrepro.experiments.counts import write_counts
 from motrepro.experiments.task import Task
 from motrepro.hdamot.annotator import Annotator
+from motrepro.hdamot.clues import Clues
 from motrepro.hdamot.deployment import deploy
+from motrepro.hdamot.environment import Outcome
 from motrepro.hdamot.policy import Policy
 from motrepro.hdamot.samplers import BASELINES, policy_sampler
 from motrepro.hdamot.settings import BudgetSettings, ClueSettings, HdamotSettings, Variant
+from motrepro.models.detection.network import load_network
 
 
 def run(task: Task, out: Path) -> None:
     settings, (tracker, pool), policy = task.settings, one_stage_and_pool(task), _policy(task)
     seed, sampler = tracker.seed, policy_sampler(policy) if policy else BASELINES[settings["sampler"]]
-    clues = policy.settings.clues if policy else ClueSettings(**settings["clues"])
+    clues, first = ClueSettings(**settings["clues"]), None
+    if sampler.needs_clues:
+        folder = task.need("first_round")
+        first = Outcome(Clues.load(folder / "clues.npz"), {}, load_network(folder / "network.pt"))
     annotator = Annotator(pool, tracker, [policy.variant.parts] if policy else [], clues)
     rounds = BudgetSettings(**settings["rounds"])
-    for budget, labelled in deploy(sampler, annotator, annotator.lengths, settings["budgets"], rounds, seed):
+    for budget, labelled in deploy(sampler, annotator, annotator.lengths, settings["budgets"], rounds, seed, first):
         clips = list(annotator.revealed(labelled))
         network = tracker.fit(clips)
         picked = {name: own.tolist() for name, own in zip(settings["videos"], annotator.picked(labelled), strict=True)}
