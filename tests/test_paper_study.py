@@ -19,7 +19,7 @@ from motrepro.data.drawn.settings import SceneSettings
 from motrepro.data.drawn.writer import draw_video
 from motrepro.errors import InputError
 from motrepro.experiments import joint_learning
-from motrepro.experiments.sources import forget_data
+from motrepro.experiments.sources import check_files, forget_data
 from motrepro.models.detection.network import Blueprint, Network
 from motrepro.models.detection.official import official_name
 from motrepro.report.targets import Targets
@@ -206,6 +206,11 @@ def test_visdrone_is_trained_on_tracked_and_drawn(official, tmp_path):
         "training": TINY_RECIPE,
     }
     changes = {"seeds": [0], "detector": small, "head": {"width": 0.0625}, "compute": {"device": "cpu"}}
-    run_here(planned("data", **overridden(yaml.safe_load(example)["settings"], changes))["figure_A7"])
+    changes["data"] = {"splits": {"classes_test": None, "classes_given": None}}
+    settings = overridden(yaml.safe_load(example)["settings"], changes)
+    run_here(planned("data", **settings)["figure_A7"])
     assert (tmp_path / "figures/paper/figure_A7.png").exists()
     assert list(tmp_path.glob("work/paper/track/*/seed0-fold1-uav-val.txt"))
+    scoring = planned("data", **settings)["table_A1"].job.needs["score:U2MOT"]
+    with pytest.raises(InputError, match="VisDrone cannot be scored"):
+        check_files([scoring])

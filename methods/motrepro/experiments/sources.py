@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from motrepro.data.labels import results_ending
+from motrepro.data.labels import read_truth, results_ending
 from motrepro.data.video import Video, files_for, open_video, videos_in
 from motrepro.errors import InputError
 from motrepro.experiments.digests import content_digest, digest
@@ -105,15 +105,17 @@ class Sources:
 
 def check_files(jobs: Sequence[Job]) -> None:
     """Read every label and detection file that the jobs will, so that a bad one stops the run before any work."""
-    from motrepro.scoring.rules import check_scorable  # imports SciPy, which a run with nothing to do need not wait for
+    from motrepro.scoring import rules  # imports SciPy, which a run with nothing to do need not wait for
 
-    for folder in {folder for job in jobs if job.stage in ("score", "label") for folder in job.videos.values()}:
-        check_scorable(open_video(folder).benchmark)
+    scored = {folder for job in jobs if job.stage in ("score", "label") for folder in job.videos.values()}
     readers = {(key, content): job for job in jobs for key, content in job.inputs.items()}
     for (key, _), job in readers.items():
         name, _, part = key.rpartition(" ")
         if part == "truth":
-            job.task.ground_truth(name, "train")
+            truth = read_truth(video := job.task.video(name))
+            if video.folder in scored:
+                rules.check_scorable(video.benchmark)
+                rules.check_benchmark_is_known(truth, video.benchmark)
         elif part == "detections":
             job.task.detections(name)
         elif part == "annotations":

@@ -39,7 +39,7 @@ def sequence_data(truth: Boxes, tracks: Boxes, benchmark: str | None, name: str 
     Frames with no box change no metric, and are left out.
     """
     check_scorable(benchmark)
-    _check_benchmark_is_known(truth, benchmark)
+    check_benchmark_is_known(truth, benchmark)
     forgivable = _forgivable(truth, tracks, benchmark)
     distracts, is_scored = is_distractor(truth, benchmark, [name]), truth.is_scored()
     is_scored &= truth.classes == class_number(name)
@@ -86,7 +86,7 @@ def _forgivable(truth: Boxes, tracks: Boxes, benchmark: str | None) -> np.ndarra
     return forgivable
 
 
-def _check_benchmark_is_known(truth: Boxes, benchmark: str | None) -> None:
+def check_benchmark_is_known(truth: Boxes, benchmark: str | None) -> None:
     if benchmark is None and (truth.classes == _MOT20_DISTRACTOR).any():
         raise InputError(
             f"the ground truth has class {_MOT20_DISTRACTOR}, which MOT20 forgives a tracker and MOT17 does not, and "
