@@ -41,7 +41,7 @@ for stage in [*PRIORITIES, *MEASURES, *TIMED]:
         priority: PRIORITIES.get(stage, 0)
         conda:
             ENVIRONMENT
-        threads: (workflow.cores or 1) if stage in TIMED else cores(job)
+        threads: (workflow.resource_settings.cores or 1) if stage in TIMED else cores(job)
         resources:
             gpu=gpus(job),
         params:
