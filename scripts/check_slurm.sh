@@ -6,7 +6,7 @@ checkout=$(cd "$(dirname "$0")/.." && pwd)
 snakemake=("$checkout/.venv/bin/snakemake" table_A3 --snakefile "$checkout/Snakefile")
 folder=$(mktemp -d)
 chmod 755 "$folder"
-mkdir "$folder"/{local,slurm,state,spool}
+mkdir "$folder"/{local,slurm,state,spool,bin}
 trap 'kill $(jobs -p) 2>/dev/null; wait; echo "The runs and their logs are in $folder."' EXIT
 
 export SLURM_CONF=$folder/slurm.conf
@@ -32,6 +32,11 @@ SlurmdPidFile=$folder/slurmd.pid
 NodeName=node NodeHostname=$(hostname -s) NodeAddr=127.0.0.1 CPUs=$(nproc) RealMemory=64000
 PartitionName=all Nodes=node Default=YES
 CONF
+
+# Inside a job, Snakemake's plugin clears SLURM_CONF before it calls srun.
+printf '#!/bin/sh\nSLURM_CONF=%q exec %q "$@"\n' "$SLURM_CONF" "$(command -v srun)" >"$folder/bin/srun"
+chmod +x "$folder/bin/srun"
+PATH=$folder/bin:$PATH
 
 /usr/sbin/mungekey --create --keyfile "$folder/munge.key"
 /usr/sbin/munged --foreground --force --key-file "$folder/munge.key" --socket "$folder/munge.socket" \

@@ -51,7 +51,8 @@ settings:
         deviations:
           - We had only the supplement. The clues' grids, the cooperation, the reward and the learning algorithm are our
             choices, listed in docs/hdamot.md. The supplement does not name its tracker.
-          - A policy learns from 180 transitions, in 4 episodes of 9 rounds with 5 branches each.
+          - A policy learns from 180 transitions, in 4 episodes of 9 rounds with 5 branches each, and is fitted as in the
+            CPU studies.
       pool_cars: *one_stage
   detector:
     mode: joint
@@ -91,7 +92,6 @@ settings:
     hdamot:
       budget: {stepped_until: 1}
       collection: {episodes: 4, rounds: 9, branches: 5}
-      fitting: {updates: 1000, target_period: 100}
     one_stage:
       network: {backbone: darknet, input_size: [1088, 608], depth: 1.33, width: 1.25, bottom_up: true, dropout: 0}
       head: {kind: paper, width: 1.25, dimension: 128}
