@@ -13,7 +13,8 @@ table:
     10 %: {active: {sampler: hdamot, curve: true}}
     15 %: {active: {sampler: hdamot, variant: {reward_share: 0.15}}}
     20 %: {active: {sampler: hdamot, variant: {reward_share: 0.2}}}
-  against: {5 %: &both [random, 10 %], 10 %: [random, untrained IFSN], 15 %: *both, 20 %: *both}
+    all labels: {active: {sampler: all_labels, budget: 1}}
+  against: {5 %: &both [random, 10 %], 10 %: [random, untrained IFSN], 15 %: *both, 20 %: *both, all labels: [random]}
   panels:
     - {title: Tracking, metrics: [MOTA, IDF1, HOTA]}
     - {title: Labels, metrics: [frames_labelled, boxes_labelled, policy_frames, policy_boxes]}
@@ -31,3 +32,4 @@ curves:
   levels: [untrained IFSN]
   plots:
     - {axis: reward subset's share (%), lines: {HD-AMOT: {5 %: 5, 10 %: 10, 15 %: 15, 20 %: 20}}}
+
