@@ -1,5 +1,6 @@
 # `make TARGET` builds .venv if needed, then hands any target that is not named here to Snakemake:
 #     make table_A3 STUDY=sample DATA=~/datasets CORES=8
+#     make regress ONLY=table_trackers
 PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
@@ -7,7 +8,8 @@ READY := .venv/ready
 # Taken from the command line only, as many clusters set $DATA for everyone.
 STUDY :=
 DATA :=
-export STUDY DATA
+ONLY :=
+export STUDY DATA ONLY
 
 MAKEFLAGS += --no-builtin-rules
 .DEFAULT_GOAL := all
@@ -37,5 +39,5 @@ lock:
 Makefile requirements.lock pyproject.toml FORCE: ;
 
 %: $(READY) FORCE
-	@$(BIN)/snakemake --cores $(CORES) $@ $(if $(STUDY)$(DATA),--config) \
-		$(if $(STUDY),study="$$STUDY") $(if $(DATA),data="$$DATA")
+	@$(BIN)/snakemake --cores $(CORES) $@ $(if $(STUDY)$(DATA)$(ONLY),--config) \
+		$(if $(STUDY),study="$$STUDY") $(if $(DATA),data="$$DATA") $(if $(ONLY),only="$$ONLY")

@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 import motrepro
-from motrepro.cli import app
+from motrepro.cli.main import app
 from motrepro.data.benchmarks import scored_classes
 from motrepro.data.labels import read_truth
 from motrepro.data.video import open_video

@@ -3,17 +3,7 @@ import pytest
 from scipy import stats
 
 from motrepro.scoring.intervals import Interval, estimates, holm
-
-FOLDS = ["abc", "def", "gad"]  # as in the supplement, two of seven videos are held out twice
-SIZES = dict(zip("abcdefg", [20, 2, 4, 9, 5, 12, 19], strict=True))  # as unequal as the sample's videos
-
-
-def weighted_mean(videos):
-    return {"m": sum(size * value for size, value in videos) / sum(size for size, _ in videos)}
-
-
-def estimate(runs):
-    return estimates(runs, weighted_mean)["m"]
+from simulation import estimate, simulated_differences
 
 
 def test_videos_are_pooled_before_folds_and_seeds_are_averaged():
@@ -43,21 +33,6 @@ def test_holm_stops_at_the_first_comparison_that_fails():
 
 def test_one_video_and_one_seed_give_no_interval():
     assert estimate([[{"a": (1, 5.0)}]]).interval().low is None
-
-
-def simulated_differences(effect, video_spread, seed_spread, trials=600):
-    """Two rows on videos whose levels differ by far more than the planted effect, which varies by video and seed."""
-    rng = np.random.default_rng(0)
-    for _ in range(trials):
-        level, gain = (
-            {video: rng.normal(mean, spread) for video in SIZES} for mean, spread in ((50, 10), (effect, video_spread))
-        )
-        plain = [[{video: (SIZES[video], level[video]) for video in fold} for fold in FOLDS]]
-        better = [
-            [{video: (SIZES[video], level[video] + gain[video] + luck) for video in fold} for fold in FOLDS]
-            for luck in rng.normal(0, seed_spread, 3)
-        ]
-        yield (estimate(better) - estimate(plain)).interval()
 
 
 @pytest.mark.parametrize(("video_spread", "seed_spread"), [(0.3, 0.02), (0.3, 0.2), (0.05, 0.3)])

@@ -10,12 +10,12 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from motrepro.cli import app
+from motrepro.cli.main import app
+from motrepro.data.recording import open_recording
 from motrepro.errors import InputError
 from motrepro.hdamot.policy import Policy
 from motrepro.hdamot.select import seeing
 from motrepro.hdamot.select.batches import Batches
-from motrepro.hdamot.select.recording import open_recording
 from motrepro.hdamot.settings import HdamotSettings, Variant
 from motrepro.hdamot.tracker_settings import OneStageSettings
 from motrepro.models.settings import BackboneSettings

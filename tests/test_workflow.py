@@ -79,7 +79,7 @@ class Checkout:
 
 
 def fresh_checkout(folder, drawn):
-    for name in ("workflow", "profiles", "methods"):
+    for name in ("workflow", "profiles", "methods", "docs"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("Snakefile", "environment.yml"):
         shutil.copy(ROOT / name, folder)

@@ -1,5 +1,6 @@
 """Reading text, and writing files that are either whole or absent."""
 
+import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,8 +9,10 @@ from pathlib import Path
 from motrepro.errors import InputError
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most_bytes: float = math.inf) -> str:
     try:
+        if (size := path.stat().st_size) > most_bytes:
+            raise InputError(f"{path} has {size:,} bytes, and the limit is {most_bytes:,}. Split it into videos.")
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None

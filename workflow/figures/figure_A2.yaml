@@ -39,3 +39,12 @@ curves:
     - {axis: m2, lines: {U2MOT: {m2=0: 0, default: 0.05, m2=0.1: 0.1}}}
     - {axis: β, lines: {U2MOT: {β=0: 0, default: 0.1, β=0.3: 0.3, β=0.5: 0.5}}}
     - {axis: K, lines: {U2MOT: {K=1: 1, default: 5, K=10: 10, K=20: 20}}}
+
+claims:
+  - says: In crowds, results are insensitive to m1 and m2, but not to β and K
+    parts:
+      - {row: [m1=0.3, m1=0.7, m2=0, m2=0.1], expect: same, than: default}
+      - {row: [β=0, β=0.3, β=0.5], expect: different, than: default}
+      - {row: [K=1, K=10, K=20], expect: different, than: default}
+    room: [perfect embeddings, motion only]
+    direct: [rank1, wrong_links]

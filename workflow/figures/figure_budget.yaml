@@ -65,3 +65,9 @@ curves:
         core-set: {initial 5 %: 5, core-set 10 %: 10, core-set 20 %: 20, core-set 50 %: 50}
         untrained IFSN: {initial 5 %: 5, untrained IFSN 10 %: 10, untrained IFSN 20 %: 20, untrained IFSN 50 %: 50}
         HD-AMOT: {initial 5 %: 5, HD-AMOT 10 %: 10, HD-AMOT 20 %: 20, HD-AMOT 50 %: 50}
+
+claims:
+  - says: HD-AMOT beats uniform and random sampling on pedestrians
+    parts: [{row: HD-AMOT 20 %, expect: higher, than: [uniform 20 %, random 20 %], metric: [IDF1, MOTA]}]
+    room: [all labels, random 20 %]
+    direct: [boxes_labelled]

@@ -33,3 +33,8 @@ curves:
   plots:
     - {axis: reward subset's share (%), lines: {HD-AMOT: {5 %: 5, 10 %: 10, 15 %: 15, 20 %: 20}}}
 
+claims:
+  - says: 10 % is the best share for the reward subset
+    parts: [{row: 10 %, expect: higher, than: [5 %, 15 %, 20 %], metric: [IDF1, MOTA]}]
+    room: [all labels, random]
+    direct: [boxes_labelled]

@@ -73,11 +73,15 @@ def job_of_target(target):
         while target.undownloaded not in {None, *fetched}:
             checkpoints.download.get(data_set=target.undownloaded)
             fetched.add(target.undownloaded)
-            targets.plan_again(target)
+            targets.plan_again()
         with without_traceback():
             return target.job
 
     return job
+
+
+def files_of(named):
+    return [target.outputs + target.records for target in named.values()]
 
 
 def prerequisites(job):

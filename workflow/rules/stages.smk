@@ -15,6 +15,7 @@ MEASURES = [
     "embed",
     "track",
     "score",
+    "same_detections",
     "submit",
     "probe",
     "associations",

@@ -1,5 +1,5 @@
-# A rule for each file in workflow/tables/ and workflow/figures/.
-for name, target in (targets.tables | targets.figures).items():
+# A rule for each file in workflow/tables/ and workflow/figures/, and for claims, report, regress and accept.
+for name, target in targets.named.items():
     job = job_of_target(target)
 
     rule:
@@ -7,12 +7,13 @@ for name, target in (targets.tables | targets.figures).items():
             name
         input:
             prerequisites(job),
+            [source.outputs for source in target.sources],
         output:
             results=target.outputs,
             record=target.records,
         log:
             str(targets.work / "logs" / f"{name}.log"),
-        localrule: name in targets.tables
+        localrule: name not in targets.figures
         conda:
             ENVIRONMENT
         threads: cores(job)
@@ -26,9 +27,9 @@ for name, target in (targets.tables | targets.figures).items():
 
 rule tables:
     input:
-        [target.outputs + target.records for target in targets.tables.values()],
+        files_of(targets.tables),
 
 
 rule figures:
     input:
-        [target.outputs + target.records for target in targets.figures.values()],
+        files_of(targets.figures),

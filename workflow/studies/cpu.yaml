@@ -60,6 +60,7 @@ settings:
         classes: &eight [pedestrian, rider, car, truck, bus, train, motorcycle, bicycle]
         folds: [{train: [BDD100K-train], evaluate: [BDD100K-val]}]
         halves: false
+        describes_only: false
       classes_test:
         description: BDD100K's test set, with the first seed's network.
         classes: *eight
@@ -75,6 +76,7 @@ settings:
           is the one learned on pedestrians.
         folds: [{train: [BDD100K-pool], evaluate: [BDD100K-val]}]
         halves: false
+        describes_only: false
 
 split_settings:
   pool_cars: {backbone: {input_size: [640, 384]}}

@@ -1,6 +1,7 @@
 extends: cpu # for its data. The frozen MobileNetV3 remains, for the control `off the shelf`.
 
 model: YOLOX-X at 1440×800 from COCO's weights, trained with the paper's ReID head on the paper's schedules.
+papers_model: true
 deviations:
   - An object's candidates in SimOTA are the 3×3 cells around its centre, frames keep one size, and boxes that the
     benchmark ignores are left out of the loss.

@@ -100,6 +100,7 @@ settings:
         classes: [car, pedestrian]
         folds: [{train: &kitti [KITTI-0000, KITTI-0001, KITTI-0017], evaluate: *kitti}]
         halves: true
+        describes_only: true
       classes_test: null
       classes_given:
         description: All 200 videos of BDD100K's validation set, with the boxes that QDTrack output as detections. Its
@@ -132,6 +133,7 @@ settings:
         merged: {van: car}
         folds: [{train: &cars [KITTI-0000, KITTI-0001], evaluate: *cars}]
         halves: true
+        describes_only: true
   backbone: {name: mobilenetv3_large_100.ra_in1k, layers: [blocks.2, blocks.4, blocks.5], input_size: [960, 544]}
   head:
     kind: separable

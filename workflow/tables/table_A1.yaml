@@ -40,3 +40,10 @@ notes:
   - The m-metrics are means over classes. Their intervals are wide where one video holds most of a class.
   - FPS counts frames from image files to tracks, one at a time and with nothing cached, on the first held-out video,
     with no other job running. Its interval is over the seeds' networks.
+
+claims:
+  - says: U2MOT beats ByteTrack on class averages, identity switches and FPS
+    parts:
+      - {row: U2MOT, expect: higher, than: ByteTrack + crops, metric: [mHOTA, mMOTA, mIDF1, tracking_FPS]}
+      - {row: U2MOT, expect: lower, than: ByteTrack + crops, metric: IDS}
+    room: ["U2MOT, perfect embeddings", "U2MOT, motion only"]

@@ -36,3 +36,15 @@ notes:
     maps in any row. It includes FD-GAN's generation, but neither its own training nor any row's relabelling. Its
     interval is over the seeds' timings within one job, and misses the drift between jobs. The two TGA rows time the
     same code, so their difference shows that drift. The networks are not the paper's, so its ratio is not tested.
+
+claims:
+  - says: UTL beats energy
+    parts: [{row: UTL + TGA, expect: higher, than: energy + TGA}]
+    room: [perfect embeddings, motion only]
+    direct: [rank1, wrong_links, HOTA_low_fps]
+  - says: TGA matches FD-GAN, and trains 2.5 times as fast
+    parts:
+      - {row: UTL + TGA, expect: same, than: UTL + FD-GAN}
+      - {row: UTL + TGA, expect: higher, than: UTL + FD-GAN, times: 2.5, metric: FPS}
+    room: [perfect embeddings, motion only]
+    direct: [rank1, wrong_links, HOTA_low_fps]

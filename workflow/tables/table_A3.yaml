@@ -36,3 +36,16 @@ notes:
   - A value's interval is wide because videos differ in difficulty. Compare rows by their paired differences.
   - Wrong links and true links made describe the pseudo-tracklets that a row's final embeddings give on its training
     videos, without UTL down to +LTD and with it from +UTL on. The other measures are taken on held-out videos.
+
+claims:
+  - says: LTD, UTL and TGA each add
+    parts:
+      - {row: +LTD, expect: higher, than: baseline}
+      - {row: +UTL, expect: higher, than: +LTD}
+      - {row: +TGA, expect: higher, than: +UTL}
+    room: [perfect embeddings, motion only]
+    direct: [rank1, wrong_links, HOTA_low_fps]
+  - says: The unsupervised model matches the supervised one
+    parts: [{row: +TGA, expect: same, than: supervised, control: untrained head}]
+    room: [perfect embeddings, motion only]
+    direct: [rank1, wrong_links, HOTA_low_fps]

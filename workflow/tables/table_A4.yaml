@@ -47,3 +47,12 @@ notes:
   - The first three rows and the last are the controls of Table A3.
   - Every trained row uses TGA. Without UTL nothing is rectified, and δ is 0, so TGA draws at random.
   - The row m1=0.5 m2=0.05 is Table A3's +TGA. The margins act in labelling; UTL is off at inference.
+
+claims:
+  - says: Results are insensitive to m1 and m2 across the folds
+    parts:
+      - row: [m1=0.5 m2=0.00, m1=0.5 m2=0.02, m1=0.5 m2=0.10, m1=0.7 m2=0.00, m1=0.7 m2=0.02, m1=0.7 m2=0.05, m1=0.7 m2=0.10]
+        expect: same
+        than: m1=0.5 m2=0.05
+    room: [perfect embeddings, motion only]
+    direct: [rank1, wrong_links, HOTA_low_fps]

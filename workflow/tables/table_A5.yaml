@@ -33,3 +33,9 @@ notes:
   - The first three rows and the last are the controls of Table A3.
   - Random is a uniform draw. No TGA is Table A3's +UTL, and uncertain / uncertain its +TGA.
   - In a study that caches maps, a shift changes nothing, so TGA acts only through the scale of its warp.
+
+claims:
+  - says: Uncertainty-based sampling in TGA beats random sampling
+    parts: [{row: uncertain / uncertain, expect: higher, than: random / random}]
+    room: [perfect embeddings, motion only]
+    direct: [rank1, wrong_links, HOTA_low_fps]

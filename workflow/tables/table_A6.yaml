@@ -54,3 +54,13 @@ notes:
     random flags minus the tracker is the gain from a second matching pass, and UTL minus random flags is the gain from
     the uncertainty metric and its appearance-based rematch.
   - Each tracker keeps its published thresholds, which were chosen for other embeddings.
+
+claims:
+  - says: UTL improves each of four trackers
+    parts:
+      - {row: ByteTrack +UTL, expect: higher, than: ByteTrack}
+      - {row: FairMOT +UTL, expect: higher, than: FairMOT}
+      - {row: DeepSORT +UTL, expect: higher, than: DeepSORT}
+      - {row: MOTDT +UTL, expect: higher, than: MOTDT}
+    room: [perfect embeddings, motion only]
+    direct: [HOTA_low_fps, IDS]

@@ -42,3 +42,13 @@ notes:
   - In joint training both losses train the neck, and the backbone too where it is not frozen. The frozen detector is
     the one trained alone, so its detections are the same.
   - MOTA is 100 plus the three costs, so their differences add up to the change in MOTA.
+
+claims:
+  - says: Joint training costs MOTA, and freezing the detector recovers it at some cost in HOTA
+    parts:
+      - {row: joint training, expect: lower, than: detector alone, metric: MOTA}
+      - {row: frozen detector, expect: higher, than: joint training, metric: MOTA}
+      - {row: frozen detector, expect: lower, than: joint training}
+    room: ["frozen, perfect embeddings", "frozen, motion only"]
+    bounded_by_room: false # these rows differ in their detectors
+    direct: [MOTA_FP, MOTA_FN, MOTA_IDS]

@@ -40,3 +40,12 @@ notes:
     the same steps. A policy also needs fully labelled videos of its own, whose size is given beside the budget.
   - K changes only the state, which is the same for all of a round's candidates. All labels shows how much room a sampler
     has.
+
+claims:
+  - says: K = 9 is best, and local parts help IDF1 more than MOTA
+    parts:
+      - {row: K=9, expect: higher, than: [K=0, K=4, K=16, K=25], metric: IDF1}
+      - {row: K=9, expect: higher, than: [K=0, K=16, K=25], metric: MOTA} # the paper's K=4 ties
+      - {row: K=9, expect: higher, than: K=0, metric: IDF1, beyond: MOTA}
+    room: [all labels, random]
+    direct: [boxes_labelled]

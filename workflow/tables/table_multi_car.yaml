@@ -29,3 +29,9 @@ notes:
     initial weights.
   - Every sampler but uniform starts from the same 5 % of the pool, and every tracker trains from the same weights for
     the same steps. A policy also needs fully labelled videos of its own, whose size is given beside the budget.
+
+claims:
+  - says: HD-AMOT beats uniform and random sampling on cars
+    parts: [{row: HD-AMOT, expect: higher, than: [uniform, random], metric: [IDF1, MOTA]}]
+    room: [all labels, random]
+    direct: [boxes_labelled]

@@ -7,6 +7,7 @@ import numpy as np
 
 from motrepro.data.benchmarks import IGNORE_REGION
 from motrepro.data.boxes import PEDESTRIAN, Boxes
+from motrepro.data.limits import MOST_BOXES_IN_A_FRAME
 from motrepro.data.table import LARGEST_EXACT, Table
 from motrepro.data.video import Video
 from motrepro.errors import InputError
@@ -98,6 +99,12 @@ def _check_frames(table: Table, video: Video) -> None:
     frames = table.values[:, 0]
     table.refuse((frames % 1 != 0) | (frames >= LARGEST_EXACT), "the frame must be a whole number below 2^53.")
     table.refuse(frames < 1, "frames are numbered from 1. If the file counts from 0, add 1 to every frame.")
+    if len(frames) > MOST_BOXES_IN_A_FRAME:
+        numbers, counts = np.unique(frames, return_counts=True)
+        table.refuse(
+            np.isin(frames, numbers[counts > MOST_BOXES_IN_A_FRAME]),
+            f"this frame has more than {MOST_BOXES_IN_A_FRAME:,} boxes. Keep the best, or check the frames' column.",
+        )
     if video.length is not None:
         table.refuse(frames > video.length, f"{video.name} ends at frame {video.length}. Is this another video's file?")
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from motrepro.data.benchmarks import BENCHMARKS, MULTI_CLASS
+from motrepro.data.images import holds_frames
 from motrepro.data.labels import results_ending
 from motrepro.data.layouts import benchmark_of_file
 from motrepro.data.video import Video, files_for, find_videos, names_in, video_of_file
@@ -18,13 +19,27 @@ def given_videos(path: Path, benchmark: str | None = None) -> dict[Video, Path |
     # Beside videos that have labels or detections, a text file is only a read-me.
     if not any(video.labels or video.ground_truth_path.exists() or video.detections_path.exists() for video in found):
         files = _loose_files(path) if path.is_dir() else [path]
-        found = {video: file for file in files for video in _videos_of(file, benchmark, len(files) == 1)} or found
+        loose = [(video, file) for file in files for video in _videos_of(file, benchmark, len(files) == 1)]
+        found = dict(loose) or found
+        for video, file in loose:
+            if found[video] != file:
+                raise InputError(f"{file} and {found[video]} are both for {video.name}. Name one of the two.")
     if not found:
         raise InputError(
             f"{path} holds no videos. Expected folders with gt/gt.txt, det/det.txt or seqinfo.ini; "
             "the folder of KITTI, BDD100K or a VisDrone set; or a file for each video."
         )
     return {replace(video, benchmark=benchmark or video.benchmark): file for video, file in found.items()}
+
+
+def lone_recording(path: Path, benchmark: str | None = None) -> Video | None:
+    """The video, if `path` is a video file or a bare folder of frames."""
+    if not holds_frames(path) or (path.is_dir() and find_videos(path)):
+        return None
+    from motrepro.data.recording import open_recording  # imports Pillow and PyAV
+
+    name = path.absolute().name if path.is_dir() else path.stem
+    return Video(name, path, benchmark, len(open_recording(path).names), frames_folder=".", is_bare=True)
 
 
 def results_for(videos: list[Video], path: Path) -> list[tuple[Video, Path]]:

@@ -1,5 +1,6 @@
 """Ground truth, detections and tracks of any benchmark, each in the benchmark's own format."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
@@ -10,7 +11,7 @@ from motrepro.data import bdd100k, kitti, mot, visdrone
 from motrepro.data.benchmarks import IGNORE_REGION, scored_classes, true_scores
 from motrepro.data.boxes import Boxes
 from motrepro.data.checks import checked_boxes, checked_detections, with_checked_ids
-from motrepro.data.table import Table
+from motrepro.data.table import Table, read_table
 from motrepro.data.video import Video
 from motrepro.errors import InputError
 
@@ -57,6 +58,20 @@ def read_found(path: Path, video: Video, score_range: tuple[float, float] | None
     table = _FORMATS[video.benchmark].read_results(path, video)
     found = checked_detections(table, video, score_range, table.values[:, _CLASS])
     return replace(found, scores=np.where(found.classes == IGNORE_REGION, 0, found.scores))
+
+
+def written_ids(path: Path, video: Video) -> Callable[[int], str]:
+    """From a box's source row, in labels or in results, to its id as the file has it."""
+    if video.benchmark not in _FORMATS:
+        return read_table(path, mot.COLUMNS).written_id
+    return _FORMATS[video.benchmark].read_results(path, video).written_id
+
+
+def first_frame_number(video: Video) -> int:
+    """What the benchmark's files call the video's first frame."""
+    if video.benchmark == "BDD100K":
+        return bdd100k.frame_indices(video).start
+    return 0 if video.benchmark == "KITTI" else 1
 
 
 def results_ending(benchmark: str | None) -> str:

@@ -12,6 +12,7 @@ from typing_extensions import TypedDict  # pydantic refuses typing's before Pyth
 
 from motrepro.data.benchmarks import CLASSES, IGNORE_REGION, scored_classes
 from motrepro.data.documents import parsed
+from motrepro.data.limits import MOST_FRAMES, MOST_JSON_BYTES
 from motrepro.data.table import Table
 from motrepro.errors import InputError
 from motrepro.files import read_text
@@ -43,7 +44,7 @@ class _Label(TypedDict):
 
 class _Frame(TypedDict):
     video: NotRequired[Annotated[str | None, Field(validation_alias=AliasChoices("videoName", "video_name"))]]
-    index: Annotated[int, Field(validation_alias=AliasChoices("frameIndex", "index"), ge=0, lt=10**9)]
+    index: Annotated[int, Field(validation_alias=AliasChoices("frameIndex", "index"), ge=0, lt=MOST_FRAMES)]
     labels: NotRequired[list[_Label] | None]
 
 
@@ -70,7 +71,7 @@ def read_clips(path: Path) -> dict[str | None, Clip]:
 
 @lru_cache(maxsize=2)  # the labels and the results: either may hold all videos, and is then asked for each
 def _read_clips(path: Path, version: object) -> dict[str | None, Clip]:
-    text = read_text(path)
+    text = read_text(path, MOST_JSON_BYTES)
     if text.lstrip().startswith("{"):
         frames = parsed(text, _DATASET, path, _EXPECTED)["frames"]
     else:
@@ -94,7 +95,8 @@ def _clip(frames: list[_Frame], source: str) -> Clip:
             f"{source} lists frameIndex {indices[times.argmax()]} twice. Keep one run, and name each frame's video."
         )
     labels = [(frame["index"], label) for frame in frames for label in frame.get("labels") or ()]
-    numbers = _id_numbers({label.get("id") for _, label in labels})
+    ids = [label.get("id") for _, label in labels]
+    numbers = _id_numbers(set(ids))
     rows = [
         (
             index,
@@ -114,7 +116,7 @@ def _clip(frames: list[_Frame], source: str) -> Clip:
     def describe(row: int) -> str:
         return f"frameIndex {values[row, 0]:.0f}, label {(values[: row + 1, 0] == values[row, 0]).sum()}"
 
-    return Clip(indices.tolist(), Table(values, source, describe=describe))
+    return Clip(indices.tolist(), Table(values, source, describe=describe, written_id=lambda row: str(ids[row])))
 
 
 def _id_numbers(ids: set[int | str | None]) -> dict[int | str | None, int]:

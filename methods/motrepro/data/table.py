@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from motrepro.data.limits import MOST_TABLE_BYTES
 from motrepro.errors import InputError
 from motrepro.files import read_text
 
@@ -26,6 +27,7 @@ class Table:
     line_numbers: list[int] | None = None  # None for an array
     header: tuple[str, ...] = ()
     describe: Callable[[int], str] | None = None  # a row's place, where the values are no longer the file's own
+    written_id: Callable[[int], str] = str  # a row's id, as the file has it
 
     def place(self, row: int) -> str:
         if self.describe:
@@ -58,7 +60,7 @@ def read_table(path: Path, columns: tuple[str, ...], words: tuple[str, Mapping[s
 
     `words` names a column that holds words, in any case, and gives the number for each.
     """
-    numbered = enumerate(read_text(path).split("\n"), 1)
+    numbered = enumerate(read_text(path, MOST_TABLE_BYTES).split("\n"), 1)
     lines = {
         n: kept for n, line in numbered if (kept := line.replace('"', "").rstrip(_PADDING).lstrip()) and kept[0] != "#"
     }
@@ -88,7 +90,7 @@ def read_table(path: Path, columns: tuple[str, ...], words: tuple[str, Mapping[s
     if "id" in columns and LARGEST_EXACT <= values[:, (column := columns.index("id"))].max() < np.inf:
         exact = [Decimal(_fields(row, delimiter)[column]) for row in rows]
         values[:, column] = np.unique(np.array(exact), return_inverse=True)[1]
-    return Table(values, str(path), list(lines), header)
+    return Table(values, str(path), list(lines), header, written_id=lambda row: _fields(rows[row], delimiter)[1])
 
 
 def _check_no_thousands(path: Path, lines: dict[int, str]) -> None:

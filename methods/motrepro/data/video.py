@@ -10,7 +10,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from motrepro.data.benchmarks import BENCHMARKS, MULTI_CLASS
+from motrepro.data.images import images_in
 from motrepro.data.layouts import USUAL_SETS, layout_of
+from motrepro.data.limits import MOST_FRAMES
 from motrepro.errors import InputError
 from motrepro.files import read_text
 
@@ -33,6 +35,7 @@ class Video:
     frames_folder: str = "img1"
     labels: Path | None = None  # this and the next, where they are not in MOTChallenge's places
     detections: Path | None = None
+    is_bare: bool = False  # the folder is a user's frames, of any names, or their video file
 
     @property
     def ground_truth_path(self) -> Path:
@@ -50,6 +53,8 @@ class Video:
 
     def frame_paths(self) -> list[Path]:
         """The image of every frame, in order."""
+        if self.is_bare:
+            return images_in(self.folder)
         folder, found = self.folder / self.frames_folder, self.numbered_frames()
         if not found:
             example = {"KITTI": "000000.png", "BDD100K": f"{self.name}-0000001.jpg"}.get(self.benchmark or "")
@@ -81,6 +86,8 @@ def open_video(folder: Path) -> Video:
         width, height = info.getint("imWidth"), info.getint("imHeight")
     except (configparser.Error, KeyError, ValueError) as error:
         raise InputError(f"{path}: expected a [Sequence] section of numbers ({error}). Mend or remove it.") from None
+    if length is not None and not 0 < length <= MOST_FRAMES:
+        raise InputError(f"{path}: seqLength is {length}, and must be from 1 to {MOST_FRAMES:,}. Mend it.")
     size = (width, height) if width and height else None
     frames_folder = info.get("imDir", video.frames_folder)
     return replace(video, length=length, frame_rate=rate or video.frame_rate, size=size, frames_folder=frames_folder)
@@ -88,7 +95,7 @@ def open_video(folder: Path) -> Video:
 
 def video_of_file(path: Path) -> Video:
     """The video that a lone gt.txt, det.txt or NAME.txt in MOTChallenge's format belongs to."""
-    if path.absolute().parent.name in ("gt", "det"):
+    if (part := path.absolute().parent.name) in ("gt", "det") and path.stem.startswith(part):
         return open_video(path.absolute().parent.parent)
     return Video(path.stem, path.parent, benchmark_named(path.stem))
 

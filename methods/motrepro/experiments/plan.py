@@ -1,12 +1,15 @@
 """The jobs that track with an experiment's models, and measure them."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 from motrepro.errors import InputError
 from motrepro.experiments.active_plan import ActivePlan
 from motrepro.experiments.job import Job
 from motrepro.experiments.model_plan import ModelPlan
+from motrepro.experiments.own.finding import varies_by_seed
+from motrepro.experiments.own.planning import with_own
 from motrepro.experiments.settings import Experiment
 from motrepro.experiments.sources import Sources
 
@@ -27,20 +30,36 @@ class Plan:
             raise InputError(f"{label}: a fold of its split has no videos to evaluate on.")
         self.job, self.labelling = self.models.job, self.models.labelling
         self.active = ActivePlan(self.models, teacher) if experiment.active.sampler else None
-        self._detects = experiment.detector.mode != "given"
+        self._own = own = experiment.own
+        self._detects = experiment.detector.mode != "given" and not (own.detections or own.results)
+        self._low_frame_rate = None if own.results else experiment.low_frame_rate
         # A control trains no embedding, so it takes the detections of the usual jointly trained network.
         learning = {"embedding": "trained", "training": usual.training, "labelling": usual.labelling}
         detecting = experiment if experiment.embedding == "trained" else experiment.model_copy(update=learning)
         self._detectors = ModelPlan(label, detecting, sources)
         # Where nothing is random, one seed gives what any other would.
-        seeded = experiment.embedding in ("trained", "untrained", "perfect") or experiment.tracker.random_flags
+        seeded = experiment.embedding in ("trained", "untrained", "perfect") and not (own.results or own.embeddings)
+        seeded = seeded or experiment.tracker.random_flags or any(map(varies_by_seed, own.folders.values()))
         seeds = list(experiment.seeds) if seeded or self._detects else [0]
         self.runs: dict[str, Any] = {"seeds": seeds, "folds": [one.plain() for one in folds]}
+
+    @property
+    def has_fixed_inputs(self) -> bool:
+        """Whether its tracks depend on no network and no pixel, and so are the same on every processor."""
+        from_pixels = self.active or self._detects or self.experiment.camera_motion or self._own.tracker
+        return not from_pixels and self._embedding in ("none", "perfect")
+
+    @property
+    def detections_name(self) -> str | None:
+        """Equal for rows of one split that are given the same detections. None where that is not known."""
+        if self._own.detections:
+            return f"own: {self._own.detections}"
+        return None if self._own.results or self.active else self.detect().name if self._detects else "given"
 
     def score(self) -> Job:
         if self.active:
             return self.active.budget()
-        low = self.experiment.low_frame_rate
+        low = self._low_frame_rate
         settings = self.runs | {"low_frame_rate_step": low and low.step}
         return self.job("score", settings, {"track": self.track()}, truth=self.evaluated)
 
@@ -48,14 +67,29 @@ class Plan:
         return self.job("submit", self.runs, {"track": self.track()}, frames=self.evaluated)
 
     def track(self) -> Job:
-        experiment, (needs, given) = self.experiment, self._detections()
-        settings = self.runs | self._tracking()
-        settings["low_frame_rate"] = experiment.low_frame_rate and experiment.low_frame_rate.plain()
+        if self._own.results:
+            job = self.job("track", self.runs, {}, **self._looking)
+            return replace(
+                self._with_own(job, "results", "partial"), own_module="motrepro.experiments.stages.own_results"
+            )
+        (needs, given), low = self._detections(), self._low_frame_rate
+        settings = self.runs | self._tracking() | {"low_frame_rate": low and low.plain()}
+        looking = self._looking if self._own.detections else {}
         if self._embedding != "none":
-            truth = self.evaluated if self._embedding == "perfect" else []
-            needs = needs | {"embed": self.with_embeddings("embed", {}, needs, truth=truth, detections=given)}
-        frames = self.evaluated if self._detects or experiment.camera_motion else []
-        return self.job("track", settings, needs, detections=given, frames=frames)
+            reads = looking | ({"truth": self.evaluated} if self._embedding == "perfect" else {})
+            embed = self.with_embeddings("embed", {}, needs, **reads, detections=given)
+            needs = needs | {"embed": self._with_own(embed, "detections")}
+        reads = looking | ({"frames": self.evaluated} if self._detects or self.experiment.camera_motion else {})
+        job = self.job("track", settings, needs, detections=given, **reads)
+        return self._with_own(job, "detections", "embeddings", "tracker", "arguments")
+
+    def same_detections(self, other: "Plan") -> Job | None:
+        """Compares the user's detections with those of another row, where there are both."""
+        if not self._own.detections or other._own.detections or not other.detections_name:
+            return None
+        (needs, given), runs = other._detections(), other.runs if other._detects else self.runs
+        job = self.job("same_detections", runs | other._tracking(), needs, detections=given, **self._looking)
+        return self._with_own(job, "detections")
 
     def detect(self) -> Job:
         settings, networks = self.runs | {"nms": self.experiment.detector.nms}, self._detectors.networks(False)
@@ -64,7 +98,7 @@ class Plan:
         )
 
     def probe(self) -> Job | None:
-        if self.experiment.embedding == "none":
+        if self.experiment.embedding == "none" or self._own.results or self._own.embeddings:
             return None
         return self.with_embeddings("probe", self.labelling, truth=self.trained_on + self.evaluated)
 
@@ -73,14 +107,14 @@ class Plan:
 
     def warp(self) -> Job | None:
         experiment = self.experiment
-        if experiment.embedding != "trained" or experiment.detector.shares_trunk:
+        if experiment.embedding != "trained" or experiment.detector.shares_trunk or self._own.is_used:
             return None
         settings = {"backbone": experiment.backbone.plain(), "training": experiment.training.plain()}
         return self.with_embeddings("warp", settings, truth=self.evaluated, frames=self.evaluated)
 
     def speed(self) -> Job | None:
         experiment, timed = self.experiment, {"timed_steps": self.experiment.timed_steps}
-        if experiment.embedding != "trained":
+        if experiment.embedding != "trained" or self._own.is_used:
             return None
         if experiment.detector.shares_trunk:
             return self.models.joint(1, experiment.seeds[0], "joint_speed", seeds=list(experiment.seeds), **timed)
@@ -89,7 +123,7 @@ class Plan:
     def tracking_speed(self) -> Job | None:
         """For rows whose every part runs from pixels."""
         experiment, kind = self.experiment, self._embedding
-        if not experiment.detector.shares_trunk or kind not in ("trained", "crops", "none"):
+        if not experiment.detector.shares_trunk or kind not in ("trained", "crops", "none") or self._own.is_used:
             return None
         settings = self.runs | self._tracking() | self.models.compute | {"embedding": kind}
         settings |= {"timed_frames": experiment.timed_frames, "nms": experiment.detector.nms}
@@ -121,12 +155,23 @@ class Plan:
 
     @property
     def _embedding(self) -> str:
-        """The kind that the tracker is given."""
-        return self.experiment.embedding if self.experiment.tracker.takes_embeddings else "none"
+        """The kind that we make for the tracker."""
+        takes = self._own.tracker or self.experiment.tracker.takes_embeddings
+        return self.experiment.embedding if takes and not (self._own.embeddings or self._own.results) else "none"
+
+    @property
+    def _looking(self) -> dict[str, list[str]]:
+        """What tells a job the length of each evaluated video."""
+        return {"frames" if self.models.sources.split.server else "truth": self.evaluated}
+
+    def _with_own(self, job: Job, *parts: str) -> Job:
+        return with_own(job, self._own, parts, self.models.sources)
 
     def _detections(self) -> tuple[dict[str, Job], list[str]]:
         """The job that makes them, or else the videos whose files give them."""
-        return ({"detect": self.detect()}, []) if self._detects else ({}, self.evaluated)
+        if self._detects:
+            return {"detect": self.detect()}, []
+        return {}, [] if self._own.detections else self.evaluated
 
     def _tracking(self) -> dict[str, Any]:
         experiment = self.experiment

@@ -1,4 +1,4 @@
-"""One run's detections and tracks in one video."""
+"""One run's detections, embeddings and tracks in one video."""
 
 from pathlib import Path
 
@@ -6,11 +6,29 @@ import numpy as np
 
 from motrepro.data.benchmarks import class_number
 from motrepro.data.boxes import Boxes
+from motrepro.data.embeddings import read_embeddings
 from motrepro.data.labels import read_results, results_ending
+from motrepro.experiments.own.reading import has_own, own_detections, own_path
 from motrepro.experiments.task import Task, run_file
 
 
 def run_detections(task: Task, seed: int, fold: int, name: str) -> Boxes:
+    if has_own(task, "detections"):
+        return own_detections(task, seed, fold, name)[0]
+    return usual_detections(task, seed, fold, name)
+
+
+def run_embeddings(task: Task, seed: int, fold: int, name: str, boxes: Boxes) -> np.ndarray | None:
+    """A row for each of the run's detections, as it was stored."""
+    if has_own(task, "embeddings"):
+        path, count = own_path(task, "embeddings", seed, fold, name), own_detections(task, seed, fold, name)[1]
+        return read_embeddings(path, count)[boxes.source_rows]
+    if "embed" in task.needs:
+        return read_embeddings(run_file(task.need("embed"), seed, fold, name, ".npy"), len(boxes))
+    return None
+
+
+def usual_detections(task: Task, seed: int, fold: int, name: str) -> Boxes:
     if "detect" not in task.needs:
         return task.detections(name)
     return found_boxes(task, np.load(run_file(task.need("detect"), seed, fold, name, ".npy")))

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from motrepro.experiments.active_settings import ActiveSettings
+from motrepro.experiments.own.settings import Own
 from motrepro.experiments.splits import DataSettings
 from motrepro.models.detection.settings import NetworkSettings
 from motrepro.models.settings import BackboneSettings, CropSettings, HeadSettings
@@ -69,6 +70,7 @@ class Experiment(Settings):
     active: ActiveSettings = ActiveSettings()
     tracker: TrackerSettings = TrackerSettings(name="u2mot")
     video_trackers: dict[str, dict[str, object]] = {}  # overrides of the tracker's settings, for single videos
+    own: Own = Own()
     camera_motion: bool = False  # estimate it from the frames, and compensate it
     low_frame_rate: LowFrameRate | None = LowFrameRate()
     timed_steps: PositiveInt = 2  # of each seed, to measure the speed of training
@@ -83,8 +85,12 @@ class Experiment(Settings):
     def _check_combinations(self) -> Self:
         if len(set(self.seeds)) != len(self.seeds):
             raise ValueError("seeds: a repeated seed would narrow the intervals")
-        if self.tracker.needs_embeddings and self.embedding == "none":
+        if self.tracker.needs_embeddings and self.embedding == "none" and not (self.own.embeddings or self.own.tracks):
             raise ValueError("the tracker needs embeddings, and this row has none")
+        if self.own.embeddings and not (self.own.tracker or self.tracker.takes_embeddings):
+            raise ValueError("bytetrack has no use for own.embeddings. Set tracker.appearance or tracker.utl")
+        if self.own.is_used and self.active.sampler:
+            raise ValueError("a row with a sampler trains its own tracker, and has no use for own")
         if self.camera_motion and self.low_frame_rate:
             raise ValueError("camera motion is estimated between neighbouring frames. Set low_frame_rate to null")
         for video, changes in self.video_trackers.items():
@@ -97,6 +103,7 @@ class Study(Settings):
 
     format: Literal[1]
     model: str
+    papers_model: bool = False  # only then can it test a claim about speed
     deviations: tuple[str, ...]
     settings: dict[str, object]  # of an Experiment, which rows and users override
     split_settings: dict[str, dict[str, object]] = {}  # overrides for every row on a split

@@ -11,6 +11,7 @@ from motrepro.data.video import Video, files_for, open_video, videos_in
 from motrepro.errors import InputError
 from motrepro.experiments.digests import content_digest, digest
 from motrepro.experiments.job import Job
+from motrepro.experiments.own.reading import check_own_files
 from motrepro.experiments.splits import DataSettings, Fold, Split
 
 
@@ -63,7 +64,14 @@ class Sources:
 
     def reading(self, job: Job, paths: dict[str, str]) -> Job:
         """The job, also reading these files or folders of the data folder."""
-        files = {key: self.existing(path) for key, path in paths.items()}
+        return self.with_files(job, {key: self.existing(path) for key, path in paths.items()})
+
+    def names_of(self, video: str) -> list[str]:
+        """In the study, and as its folder has it."""
+        return [video] if video in self.data.scenes else [video, self._video(video).name]
+
+    def with_files(self, job: Job, files: dict[str, Path]) -> Job:
+        """The job, also reading these files or folders."""
         return job.with_files(files, {key: _whole_digest(path, self._memory) for key, path in files.items()})
 
     def existing(self, path: str) -> Path:
@@ -120,11 +128,14 @@ def check_files(jobs: Sequence[Job]) -> None:
             job.task.detections(name)
         elif part == "annotations":
             job.task.stills(name)
+    for job in jobs:
+        if "own" in job.settings and all(folder.exists() for folder in job.videos.values()):  # some are yet to be drawn
+            check_own_files(job.task)
 
 
 def forget_data() -> None:
-    """After a download, what was missing is there."""
-    for remembered in (_videos_in, _real_video):
+    """A process looks at each file once. After a download, what was missing is there."""
+    for remembered in (_videos_in, _real_video, _part_digest, _whole_digest):
         remembered.cache_clear()
 
 

@@ -30,6 +30,7 @@ class Split(Settings):
     stills: tuple[VideoName, ...] = ()  # further training images, for a whole network
     classes: Annotated[tuple[str, ...], Field(min_length=1)] = ("pedestrian",)
     merged: dict[str, str] = {}  # further labels, each with the class that it counts as
+    describes_only: bool = False  # its videos are too few for a verdict
     model: str | None = None  # this and the next, where the study's texts do not hold
     deviations: tuple[str, ...] | None = None
 

@@ -2,12 +2,18 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from motrepro.scoring.intervals import Estimate, estimates
 from motrepro.scoring.metrics import COUNTS, pooled, pooled_classes
 from motrepro.scoring.separation import pooled_separation
+
+Estimates = Mapping[str, Mapping[str, Estimate]]  # by row and metric
+
+
+def row_estimates(rows: Iterable[str], runs: Sequence[Mapping[str, Any]]) -> Estimates:
+    return {row: estimated(run for run in runs if run["row"] == row) for row in rows}
 
 
 def estimated(runs: Iterable[Mapping[str, Any]]) -> dict[str, Estimate]:
@@ -15,7 +21,8 @@ def estimated(runs: Iterable[Mapping[str, Any]]) -> dict[str, Estimate]:
     grouped: dict[str, dict[int, dict[int, dict[str, Any]]]] = defaultdict(dict)
     for run in runs:
         folds = grouped[run["measure"]].setdefault(run["seed"], {})
-        folds.setdefault(run["fold"], {})[run["video"]] = run["counts"]
+        # Wrong associations are too rare to judge a fold alone, so their folds are pooled, with each video once.
+        folds.setdefault(1 if run["measure"] == "associations" else run["fold"], {})[run["video"]] = run["counts"]
     return {
         metric: estimate
         for measure, seeds in grouped.items()
@@ -57,6 +64,7 @@ _POOLS: dict[str, Callable[[list[Any]], Mapping[str, float]]] = {
     "server": _numbers,
     "labels": _numbers,
     "policy": _numbers,
+    "detections": _numbers,
     "low frame rate": lambda videos: {"HOTA_low_fps": pooled(videos)["HOTA"]},
     "low frame rate by class": lambda videos: {"HOTA_low_fps": pooled_classes(videos)["HOTA"]},
     "retrieval": lambda videos: {"rank1": _ratio(videos, "hits", "queries")},

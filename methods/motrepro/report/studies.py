@@ -4,10 +4,9 @@ import json
 from collections.abc import Iterable, Mapping
 from functools import cache, reduce
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-import yaml
-from pydantic import Field, field_validator
+from pydantic import Field, StringConstraints, field_validator
 
 from motrepro.errors import InputError, unknown
 from motrepro.experiments.active_plan import POLICY_SPLIT
@@ -16,9 +15,11 @@ from motrepro.experiments.plan import Plan
 from motrepro.experiments.settings import Experiment, Study
 from motrepro.experiments.sources import Sources
 from motrepro.experiments.splits import Split
-from motrepro.files import read_text
 from motrepro.report.tables.definition import METRICS
 from motrepro.settings import Settings, overridden
+from motrepro.yaml_files import read_yaml
+
+TargetName = Annotated[str, StringConstraints(pattern=r"^table_[A-Za-z0-9_]+$")]
 
 
 class Config(Settings):
@@ -27,7 +28,15 @@ class Config(Settings):
     study: str = "demo"
     data: str = Field("data", coerce_numbers_to_str=True)
     settings: dict[str, object] = {}  # overrides of the study's
+    tables: dict[TargetName, dict[str, object]] = {}  # further tables, and what to add to the workflow's
     server_scores: dict[str, dict[str, float]] = {}  # by the name that a table gives a submission
+    only: tuple[str, ...] = ()  # the tables and figures that all, claims, regress and so on cover, if not every one
+    reference: bool = False  # redraw from the reference's per-run scores, and run nothing
+
+    @field_validator("only", mode="before")
+    @classmethod
+    def _between_commas(cls, names: object) -> object:
+        return names.replace(",", " ").split() if isinstance(names, str) else names
 
     @field_validator("server_scores")
     @classmethod
@@ -43,11 +52,17 @@ class ChosenStudy:
         self.name, files = self.config.study, {path.stem: path for path in folder.glob("*.yaml")}
         if self.name not in files:
             raise unknown("study", self.name, files)
-        self.work, self.root = Path("work") / self.name, Path(self.config.data).expanduser()
+        # What is redrawn from the reference is kept apart from the user's own results, and says what it is.
+        self.folder_name = f"{self.name}-reference" if self.config.reference else self.name
+        self.title = f"{self.name}, redrawn from the reference" if self.config.reference else self.name
+        if self.config.reference and (idle := sorted({"data", "settings", "tables", "server_scores"} & config.keys())):
+            raise InputError(f"reference=true redraws stored scores, which {idle[0]} cannot change. Leave one out.")
+        self.work, self.root = Path("work") / self.folder_name, Path(self.config.data).expanduser()
         self._study = Study.parse(_read_study(files[self.name]), str(files[self.name]))
+        self.papers_model = self._study.papers_model
         self.experiment = Experiment.parse(overridden(self._study.settings, self.config.settings), "settings")
         self.data = self.experiment.data
-        if "data" in config and not self.data.folders:
+        if "data" in config and not (self.data.folders or self.data.sets):
             raise InputError(f"the study {self.name} draws its videos and reads no data. Add study=sample.")
         self._usual = cache(lambda split: self._experiment(split, {}, f"split_settings.{split}"))
         self._sources: dict[str, Sources] = {}
@@ -75,7 +90,7 @@ class ChosenStudy:
             "model": own.model or self._study.model,
             "deviations": list(self._study.deviations if own.deviations is None else own.deviations),
             "overrides": json.dumps(self.config.settings, ensure_ascii=False) if self.config.settings else None,
-            "drawn": bool(self.data.scenes),
+            "drawn": any(name in self.data.scenes for fold in own.folds for name in fold.evaluate),
             **self._extent(split),
             "other_splits": {name: self.data.splits[name] and self._extent(name) for name in others},
         }
@@ -102,16 +117,6 @@ class ChosenStudy:
         """Settings are the study's, then the split's, then the user's, then the row's `changes`."""
         layers = (self._study.split_settings.get(split, {}), self.config.settings, changes, {"data": self.data})
         return Experiment.parse(reduce(overridden, layers, self._study.settings), source)
-
-
-def read_yaml(path: Path) -> dict[str, object]:
-    try:
-        content = yaml.load(read_text(path), yaml.CSafeLoader)
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {error}") from None
-    if not isinstance(content, dict):
-        raise InputError(f"{path} must hold names with values.")
-    return content
 
 
 def _read_study(path: Path) -> dict[str, object]:

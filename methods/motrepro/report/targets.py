@@ -1,65 +1,44 @@
 """What the Snakefile asks: from its config and the files in workflow/, the job and the outputs of each target."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from motrepro.errors import InputError
 from motrepro.experiments.job import Job
-from motrepro.experiments.plan import Plan
-from motrepro.experiments.sources import Undownloaded, forget_data
-from motrepro.hdamot.settings import Variant
-from motrepro.report.figures.definition import FigureDefinition, figure_job
-from motrepro.report.studies import ChosenStudy, read_yaml
-from motrepro.report.tables.definition import TableDefinition, archive_ending
+from motrepro.experiments.sources import forget_data
+from motrepro.report.declared import Declared, declared_targets
+from motrepro.report.figures.definition import figure_job
+from motrepro.report.references import References
+from motrepro.report.stored import read_head
+from motrepro.report.studies import ChosenStudy
+from motrepro.report.summaries import Summaries
+from motrepro.report.tables.planning import TABLE_ENDINGS, Rows
+from motrepro.report.target import Target
 
-_TABLE_ENDINGS = (".csv", ".md", ".tex", ".runs.jsonl", ".provenance.jsonl")
-
-
-def policy_ending(variant: Variant, seed: int) -> str:
-    return f".policies/K{variant.parts}-R{100 * variant.reward_share:g}-seed{seed}.pt"
-
-
-class Target:
-    """A target whose data is missing keeps the error for when it is asked for: another may not need that data."""
-
-    def __init__(self, outputs: list[str], plan: Callable[[], Job]) -> None:
-        self.outputs, self._plan = outputs, plan
-        self.planned = self.attempt()
-
-    def attempt(self) -> Job | InputError:
-        try:
-            return self._plan()
-        except InputError as error:
-            return error
-
-    @property
-    def job(self) -> Job:
-        if isinstance(self.planned, InputError):
-            raise self.planned
-        return self.planned
-
-    @property
-    def records(self) -> list[str]:
-        return [self.planned.record] if isinstance(self.planned, Job) else []
-
-    @property
-    def undownloaded(self) -> str | None:
-        return self.planned.name if isinstance(self.planned, Undownloaded) else None
+_TABLE_MODULE = "motrepro.report.tables.job"
 
 
 class Targets:
-    """Making this validates every setting of every target."""
+    """Making this validates every setting of every target that the config covers."""
 
     def __init__(self, workflow: Path, config: Mapping[str, object]) -> None:
-        self.study = ChosenStudy(workflow / "studies", config)
-        self.work = self.study.work
-        self.tables = {path.stem: self._table(path) for path in sorted((workflow / "tables").glob("*.yaml"))}
-        self.figures = {path.stem: self._figure(path) for path in sorted((workflow / "figures").glob("*.yaml"))}
+        self.study = study = ChosenStudy(workflow / "studies", config)
+        self.work, self._references = study.work, References.of(study, workflow.parent)
+        declared = declared_targets(workflow, study.config)
+        chosen = {name: one for name, one in declared.items() if name in (study.config.only or declared)}
+        self.rows = {
+            name: Rows(study, one.table, one.source, one.users_rows) for name, one in chosen.items() if one.table
+        }
+        made = {name: (self._redrawn if study.config.reference else self._run)(one) for name, one in chosen.items()}
+        covered = {name: one for name, one in made.items() if not study.config.reference or self._references.has(name)}
+        self.tables = {name: one for name, one in covered.items() if not declared[name].figure}
+        self.figures = {name: one for name, one in covered.items() if declared[name].figure}
+        self.summaries = Summaries(study, declared, covered, self.rows, self._references).targets(workflow.parent)
+        self.named = made | self.summaries
         self._jobs: dict[str, Job] = {}
-        for target in (self.tables | self.figures).values():
-            self._register(target)
+        self._register()
 
     def job(self, stage: str, wildcards: Mapping[str, str]) -> Job:
         return self._jobs[str(self.work / stage / wildcards["name"] / f"{wildcards['fingerprint']}.json")]
@@ -67,76 +46,60 @@ class Targets:
     def jobs_making(self, paths: Iterable[str]) -> list[Job]:
         return [self._jobs[path] for path in paths if path in self._jobs]
 
-    def plan_again(self, target: Target) -> None:
+    def plan_again(self) -> None:
         """After a download. Jobs are named after their data, so they cannot be planned before it."""
         forget_data()
-        target.planned = target.attempt()
-        self._register(target)
+        for target in self.named.values():
+            target.planned = target.attempt() if target.undownloaded else target.planned
+        self._register()
 
-    def _register(self, target: Target) -> None:
-        self._jobs |= target.planned.lineage if isinstance(target.planned, Job) else {}
+    def _register(self) -> None:
+        for target in self.named.values():
+            self._jobs |= target.planned.lineage if isinstance(target.planned, Job) else {}
 
-    def _table(self, path: Path) -> Target:
-        table = TableDefinition.parse(read_yaml(path), str(path))
-        endings, measure = self._measured(table, path, "motrepro.report.tables.job")
-        outputs = [self._results(path) + ending for ending in endings]
-        return Target(outputs, lambda: self._described(measure(), path, table.plain(), table.splits))
-
-    def _figure(self, path: Path) -> Target:
-        figure, stem = FigureDefinition.parse(read_yaml(path), str(path)), f"figures/{self.study.name}/{path.stem}"
-        if figure.table:
-            endings, draw = self._measured(figure.table, path, figure.module)
-        else:
-            self.study.split(figure.split, str(path))
-            experiment = self.study.row(figure.split, figure.settings, str(path))
-            endings, draw = (
-                list(figure.result_endings),
-                lambda: figure_job(figure, self.study.plan(path.stem, figure.split, experiment)),
-            )
-        outputs = [f"{stem}.pdf", f"{stem}.png", *(self._results(path) + ending for ending in endings)]
-        splits = figure.table.splits if figure.table else [figure.split]
-        return Target(outputs, lambda: self._described(draw(), path, figure.plain(), splits, figure=stem))
-
-    def _measured(self, table: TableDefinition, path: Path, module: str) -> tuple[list[str], Callable[[], Job]]:
-        """The endings of a table's files, and what plans the job that gathers its rows."""
-        splits = {row: self.study.split(table.split_of(row), f"{path}, row {row!r}") for row in table.rows}
-        experiments = {
-            row: self.study.row(table.split_of(row), table.changes_of(row), f"{path}, row {row!r}")
-            for row, split in splits.items()
-            if split
-        }
-        submitted = [row for row, split in splits.items() if split and split.server]
-        policies = {
-            policy_ending(one.active.variant, seed): [f"score:{row}", seed]
-            for row, one in experiments.items()
-            if one.active.sampler == "hdamot"
-            for seed in one.seeds
-        }
+    def _run(self, declared: Declared) -> Target:
+        study, figure = self.study, declared.figure
+        if figure and not figure.table:
+            study.split(figure.split, declared.source)
+            experiment = study.row(figure.split, figure.settings, declared.source)
 
         def plan() -> Job:
-            plans = {row: self.study.plan(row, table.split_of(row), one) for row, one in experiments.items()}
-            jobs = {
-                f"{stage}:{row}": getattr(Plan, stage)(plan)
-                for row, plan in plans.items()
-                for stage in (["submit"] if row in submitted else table.stages_of(row))
+            if figure and not figure.table:
+                job = figure_job(figure, study.plan(declared.name, figure.split, experiment))
+            else:
+                job = self.rows[declared.name].job(declared.name, figure.module if figure else _TABLE_MODULE)
+            settings = {
+                "definition": declared.definition.plain(),
+                "study": study.description(declared.splits[0], declared.splits[1:]),
+                "records": sorted({record for need in job.needs.values() for record in need.lineage}),
             }
-            needs = {key: job for key, job in jobs.items() if job}
-            settings: dict[str, Any] = {"measured": [key for key in needs if not key.startswith("submit:")]}
-            settings |= {"policies": policies} if policies else {}
-            if submitted:
-                settings |= {"submitted": submitted, "server_scores": self.study.config.server_scores}
-            return Job(self.work, "table", path.stem, settings, needs, own_module=module)
+            return replace(job, settings=job.settings | settings | self._stems(declared), fixed_name=declared.name)
 
-        return [*_TABLE_ENDINGS, *map(archive_ending, submitted), *policies], plan
+        endings = figure.result_endings if figure and not figure.table else self.rows[declared.name].endings
+        return Target(self._outputs(declared, endings), plan)
 
-    def _described(self, job: Job, path: Path, definition: dict[str, Any], splits: list[str], **further: str) -> Job:
-        settings = {
-            "definition": definition,
-            "study": self.study.description(splits[0], splits[1:]),
-            "results": self._results(path),
-            "records": sorted({record for need in job.needs.values() for record in need.lineage}),
-        }
-        return replace(job, settings=job.settings | settings | further, fixed_name=path.stem)
+    def _redrawn(self, declared: Declared) -> Target:
+        figure = declared.figure
+        endings = figure.result_endings if figure and not figure.table else TABLE_ENDINGS
+        return Target(self._outputs(declared, endings), partial(self._redrawing, declared))
 
-    def _results(self, path: Path) -> str:
-        return f"results/{self.study.name}/{path.stem}"
+    def _redrawing(self, declared: Declared) -> Job:
+        name, figure = declared.name, declared.figure
+        if figure and figure.shows_frames:
+            raise InputError(f"{name} shows frames, which scores cannot redraw. Run it without reference=true.")
+        if not self._references.has(name):
+            raise InputError(f"{self._references.results} has no scores of {name}. Run it without reference=true.")
+        head = read_head(stem := self._references.results / name)
+        settings = {"definition": head["definition"], "study": head["study"] | {"name": self.study.title}}
+        settings |= {"stored": str(stem)} | self._stems(declared)
+        module, inputs = figure.module if figure else _TABLE_MODULE, {"scores": self._references.digest(name)}
+        return Job(self.work, "table", name, settings, inputs=inputs, own_module=module, fixed_name=name)
+
+    def _stems(self, declared: Declared) -> dict[str, str]:
+        place = f"{self.study.folder_name}/{declared.name}"
+        return {"results": f"results/{place}"} | ({"figure": f"figures/{place}"} if declared.figure else {})
+
+    def _outputs(self, declared: Declared, endings: Iterable[str]) -> list[str]:
+        stems = self._stems(declared)
+        pictures = [f"{stems['figure']}.{kind}" for kind in ("pdf", "png")] if declared.figure else []
+        return [*pictures, *(stems["results"] + ending for ending in endings)]

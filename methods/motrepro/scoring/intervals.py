@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import nctdtrinc, stdtr, stdtrit
 
 Counts = TypeVar("Counts")
-LEVEL = 0.05
+LEVEL, POWER = 0.05, 0.8
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,28 @@ class Interval:
     low: float | None
     high: float | None
     p: float = 1  # two-sided, against zero
+    error: float = 0  # the standard error...
+    freedom: float = 1  # ...and its degrees of freedom
+
+    @classmethod
+    def around(cls, value: float, error: float, freedom: float) -> Self:
+        """Student's."""
+        if error == 0:
+            return cls(value, value, value, float(value == 0))
+        margin = float(stdtrit(freedom, 1 - LEVEL / 2)) * error
+        return cls(
+            value, value - margin, value + margin, float(2 * stdtr(freedom, -abs(value) / error)), error, freedom
+        )
+
+    def minus(self, bound: float) -> Self:
+        return self if self.low is None else self.around(self.value - bound, self.error, self.freedom)
+
+    def detectable(self, comparisons: int = 1) -> float | None:
+        """The true effect that this spread would show four times in five, at the strictest step of Holm's method."""
+        if self.low is None:
+            return None
+        critical = stdtrit(self.freedom, 1 - LEVEL / (2 * comparisons))
+        return float(nctdtrinc(self.freedom, 1 - POWER, critical)) * self.error
 
     def clipped(self, least: float, most: float) -> Self:
         if self.low is None or self.high is None:
@@ -41,13 +63,20 @@ class Estimate:
     def __sub__(self, other: Self) -> Self:
         return type(self)(self.by_seed - other.by_seed, self.without_video - other.without_video)
 
+    def __mul__(self, factor: float) -> Self:
+        return type(self)(factor * self.by_seed, factor * self.without_video)
+
+    @property
+    def value(self) -> float:
+        return float(self.by_seed.mean())
+
     def interval(self) -> Interval:
         """The jackknife's variance over videos plus that of the mean over seeds, with Student's t.
 
         The degrees of freedom are Welch's, but never more than the videos alone give: a few videos of unequal size
         make the jackknife's variance noisier than its nominal count says.
         """
-        value, videos, seeds = float(self.by_seed.mean()), len(self.without_video), len(self.by_seed)
+        value, videos, seeds = self.value, len(self.without_video), len(self.by_seed)
         parts = []  # each source of variance, with its degrees of freedom
         if videos > 1:
             parts.append(((videos - 1) * self.without_video.var(), videos - 1))
@@ -57,12 +86,9 @@ class Estimate:
         if not parts or np.isnan(variance):
             return Interval(value, None, None)
         if variance == 0:
-            return Interval(value, value, value, float(value == 0))
+            return Interval.around(value, 0, 1)
         freedom = min(1 / sum((part / variance) ** 2 / count for part, count in parts), parts[0][1])
-        margin = float(stdtrit(freedom, 1 - LEVEL / 2) * np.sqrt(variance))
-        return Interval(
-            value, value - margin, value + margin, float(2 * stdtr(freedom, -abs(value) / np.sqrt(variance)))
-        )
+        return Interval.around(value, float(np.sqrt(variance)), float(freedom))
 
 
 def holm(intervals: Sequence[Interval]) -> list[int]:

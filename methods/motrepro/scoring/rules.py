@@ -7,11 +7,12 @@ from scipy.optimize import linear_sum_assignment
 
 from motrepro.data.benchmarks import CLASSES, IGNORE_REGION, MULTI_CLASS, class_number, is_distractor, rules_of
 from motrepro.data.boxes import Boxes, pairwise_iou, pairwise_share
+from motrepro.data.limits import MOST_IDENTITIES, MOST_PAIRS
 from motrepro.errors import InputError
 
 _MOT20_DISTRACTOR = CLASSES["non_mot_vehicle"]
 _MOSTLY = 0.5 + np.finfo(float).eps
-_MATCH_IOU = 0.5 - np.finfo(float).eps
+MATCH_IOU = 0.5 - np.finfo(float).eps
 _NO_ROWS = slice(0, 0)
 
 
@@ -51,6 +52,7 @@ def sequence_data(truth: Boxes, tracks: Boxes, benchmark: str | None, name: str 
     true_rows, track_rows = truth.by_frame(), tracks.by_frame()
     numbers = sorted(true_rows | track_rows)
     frames = [(true_rows.get(n, _NO_ROWS), track_rows.get(n, _NO_ROWS)) for n in numbers]
+    _check_size(len(np.unique(truth.ids)) + len(np.unique(tracks.ids)), frames)
     in_doubt = {*truth.frames[distracts].tolist(), *tracks.frames[forgivable].tolist()}
     similarities = []
     for number, (true, tracked) in zip(numbers, frames, strict=True):
@@ -73,7 +75,24 @@ def sequence_data(truth: Boxes, tracks: Boxes, benchmark: str | None, name: str 
         "gt_ids": [true_indices[true][is_scored[true]] for true, _ in frames],
         "tracker_ids": [track_indices[tracked][counts[tracked]] for _, tracked in frames],
         "similarity_scores": similarities,
+        # What the indices above stand for, which TrackEval does not ask.
+        "frames": numbers,
+        "gt_id_values": true_ids,
+        "tracker_id_values": track_ids,
     }
+
+
+def _check_size(identities: int, frames: list[tuple[slice, slice]]) -> None:
+    if identities > MOST_IDENTITIES:
+        raise InputError(
+            f"a video has {identities:,} true and tracked identities, and at most {MOST_IDENTITIES:,} can be scored. "
+            "If every box has an id of its own, these are detections: track them first. Otherwise cut the video up."
+        )
+    if (pairs := sum((true.stop - true.start) * (own.stop - own.start) for true, own in frames)) > MOST_PAIRS:
+        raise InputError(
+            f"a video has {pairs:,} pairs of a true and a tracked box, and at most {MOST_PAIRS:,} can be scored. "
+            "Cut it up."
+        )
 
 
 def _forgivable(truth: Boxes, tracks: Boxes, benchmark: str | None) -> np.ndarray:
@@ -96,6 +115,6 @@ def check_benchmark_is_known(truth: Boxes, benchmark: str | None) -> None:
 
 def _paired_by_overlap(ious: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rows and columns that a Hungarian match pairs at an IoU of at least 0.5."""
-    rows, columns = linear_sum_assignment(-np.where(ious >= _MATCH_IOU, ious, 0))
-    close = ious[rows, columns] >= _MATCH_IOU
+    rows, columns = linear_sum_assignment(-np.where(ious >= MATCH_IOU, ious, 0))
+    close = ious[rows, columns] >= MATCH_IOU
     return rows[close], columns[close]

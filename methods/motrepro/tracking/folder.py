@@ -1,7 +1,7 @@
 """Track a user's folder of videos."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,7 +9,8 @@ import numpy as np
 
 from motrepro.data.benchmarks import MULTI_CLASS
 from motrepro.data.boxes import Boxes
-from motrepro.data.given import given_videos, results_for
+from motrepro.data.embeddings import read_embeddings
+from motrepro.data.given import given_videos, lone_recording, results_for
 from motrepro.data.labels import read_found, read_truth, video_length
 from motrepro.data.splits import split_frames
 from motrepro.data.video import Video, base_name, files_for
@@ -19,10 +20,16 @@ from motrepro.tracking.inputs import unit_embeddings
 from motrepro.tracking.tracker import Tracker
 
 logger = logging.getLogger(__name__)
+# From a video, all of its detections and the frames to track, to a row for each detection.
+Embed = Callable[[Video, Boxes, range], np.ndarray]
 
 
 def detection_files(data: Path, detections: Path | None, benchmark: str | None = None) -> list[tuple[Video, Path]]:
-    """`data` holds videos; or labels, if `detections` are given; or else the detections themselves."""
+    """`data` holds videos; or frames or labels, if `detections` are given; or else the detections themselves."""
+    if video := lone_recording(data, benchmark):
+        if not detections:
+            raise InputError(f"{data} holds frames but no boxes. Name a file of them with --detections.")
+        return results_for([video], detections)
     videos = given_videos(data, benchmark)
     if detections:
         return results_for(list(videos), detections)
@@ -40,7 +47,7 @@ class Options:
     tracker: str
     settings: Mapping[str, object]
     split: str
-    embeddings: Path | None
+    embed: Embed | None
     camera_motion: str | None
     score_range: tuple[float, float] | None
 
@@ -52,7 +59,7 @@ def track_file(video: Video, path: Path, options: Options) -> tuple[Boxes, range
         video = replace(video, length=video_length(video))
     boxes = read_found(path, video, options.score_range)
     frames = split_frames(options.split, _length(video, boxes, options.split))
-    embeddings = _embeddings(video, boxes, options.embeddings) if options.embeddings else None
+    embeddings = options.embed(video, boxes, frames) if options.embed else None
     camera_motion = _camera_motion(video, boxes, frames, options.camera_motion) if options.camera_motion else None
     rows = tracker.run(boxes, frames, embeddings, camera_motion)
     if not len(rows):
@@ -60,20 +67,16 @@ def track_file(video: Video, path: Path, options: Options) -> tuple[Boxes, range
     return classified_tracks(rows, boxes), frames
 
 
+def stored_embeddings(folder: Path, video: Video, detections: Boxes, frames: range) -> np.ndarray:
+    [(_, path)] = files_for([video], folder, ".npy")
+    return unit_embeddings(read_embeddings(path, len(detections)), len(detections), str(path))[detections.source_rows]
+
+
 def _length(video: Video, detections: Boxes, split: str) -> int:
     """Where seqinfo.ini is missing, the split must fall where `motrepro score` will put it."""
     if video.length is None and split != "all" and video.ground_truth_path.exists():
         return int(read_truth(video).frames[-1])
     return video.length or int(detections.frames.max(initial=0))
-
-
-def _embeddings(video: Video, detections: Boxes, folder: Path) -> np.ndarray:
-    [(_, path)] = files_for([video], folder, ".npy")
-    try:
-        vectors = np.load(path)
-    except (OSError, ValueError, EOFError):
-        raise InputError(f"{path} is not an array of numbers in NumPy's format. Write it with numpy.save.") from None
-    return unit_embeddings(vectors, len(detections), str(path))[detections.source_rows]
 
 
 def _camera_motion(video: Video, detections: Boxes, frames: range, source: str) -> np.ndarray:

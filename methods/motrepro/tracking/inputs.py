@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from motrepro.compiled import compiled
 from motrepro.data.boxes import Boxes
 from motrepro.data.checks import checked_detections
+from motrepro.data.limits import MOST_BOXES_IN_A_FRAME
 from motrepro.data.table import Table, array_table
 from motrepro.data.video import Video
 from motrepro.errors import InputError
@@ -22,6 +23,8 @@ def video_detections(detections: ArrayLike) -> Boxes:
 
 def frame_detections(detections: ArrayLike) -> np.ndarray:
     values = np.ascontiguousarray(_exactly(detections, _BOX_COLUMNS))
+    if len(values) > MOST_BOXES_IN_A_FRAME:
+        raise InputError(f"detections: a frame may have {MOST_BOXES_IN_A_FRAME:,} boxes; found {len(values):,}.")
     if (row := _first_invalid(values)) >= 0:
         raise InputError(
             f"detections, row {row} ({values[row].tolist()}): expected finite values, "

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from motrepro.data.labels import results_file_text
-from motrepro.experiments.runs import run_detections, tracks_path
-from motrepro.experiments.task import Task, run_file
+from motrepro.experiments.own.reading import has_own
+from motrepro.experiments.own.tracker import tracked_by
+from motrepro.experiments.runs import run_detections, run_embeddings, tracks_path
+from motrepro.experiments.task import Task
 from motrepro.experiments.trackers import tracked
 from motrepro.tracking.inputs import unit_embeddings
 
@@ -15,11 +15,14 @@ def run(task: Task, out: Path) -> None:
     low = task.settings["low_frame_rate"]
     for seed, number, fold in task.runs():
         for name in fold["evaluate"]:
-            boxes, frames, embeddings = run_detections(task, seed, number, name), task.frames(name, "evaluate"), None
-            if "embed" in task.needs:
-                path = run_file(task.need("embed"), seed, number, name, ".npy")
-                embeddings = unit_embeddings(np.load(path), len(boxes), str(path))
+            boxes, frames = run_detections(task, seed, number, name), task.frames(name, "evaluate")
+            if (embeddings := run_embeddings(task, seed, number, name, boxes)) is not None:
+                embeddings = unit_embeddings(embeddings, len(boxes), f"the embeddings of {name}")
             for low_rate in (False, True) if low else (False,):
                 shown = frames[:: low["step"]] if low_rate else frames
-                text = results_file_text(task.video(name), tracked(task, seed, name, shown, boxes, embeddings), shown)
+                if has_own(task, "tracker"):
+                    tracks = tracked_by(task.settings["own"], name, shown, boxes, embeddings)
+                else:
+                    tracks = tracked(task, seed, name, shown, boxes, embeddings)
+                text = results_file_text(task.video(name), tracks, shown)
                 tracks_path(out, task, seed, number, name, low_rate).write_text(text)

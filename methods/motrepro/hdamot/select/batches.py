@@ -16,11 +16,11 @@ from pydantic import BaseModel, ValidationError
 from motrepro.data.boxes import Boxes
 from motrepro.data.checks import checked_boxes
 from motrepro.data.mot import COLUMNS, check_header
+from motrepro.data.recording import Recording
 from motrepro.data.table import array_table, read_table
 from motrepro.data.video import Video
 from motrepro.errors import InputError
 from motrepro.files import read_text
-from motrepro.hdamot.select.recording import Recording
 
 _LABELS = Path("gt") / "gt.txt"
 

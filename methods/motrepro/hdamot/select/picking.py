@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from motrepro.data.recording import open_recording
 from motrepro.errors import InputError, unknown
 from motrepro.hdamot.policy import Policy
 from motrepro.hdamot.pool import frames_in
 from motrepro.hdamot.samplers import BASELINES, policy_sampler
 from motrepro.hdamot.select.batches import Batches
-from motrepro.hdamot.select.recording import open_recording
 
 logger = logging.getLogger(__name__)
 SAMPLERS = ("uniform", "random", "entropy", "core_set", "hdamot")

@@ -7,14 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from PIL import Image, ImageOps
 
-from motrepro.errors import InputError
+from motrepro.data.recording import Recording, fitted_frames
 from motrepro.hdamot.clues import Clues
 from motrepro.hdamot.one_stage import OneStage
 from motrepro.hdamot.policy import Policy
 from motrepro.hdamot.select.batches import Labelled
-from motrepro.hdamot.select.recording import Recording
 from motrepro.hdamot.settings import ClueSettings
 from motrepro.hdamot.tracker_settings import OneStageSettings
 from motrepro.models.backbone import Backbone
@@ -23,7 +21,6 @@ from motrepro.models.detection.sources import CachedFrames, Frame
 from motrepro.models.maps import open_maps, write_maps
 from motrepro.models.runtime import Runtime
 from motrepro.models.settings import BackboneSettings
-from motrepro.progress import progress
 from motrepro.training.footage import Clip
 
 BACKBONE = BackboneSettings(
@@ -52,12 +49,7 @@ def recording_clues(recording: Recording, labelled: Labelled, policy: Policy | N
 
 
 def _seen(backbone: Backbone, recording: Recording, numbers: Sequence[int], what: str) -> Iterator[Seen]:
-    size = next(recording.images([1])).size
-    for number, image in zip(progress(numbers, what), recording.images(numbers), strict=True):
-        if image.size != size:
-            raise InputError(f"frame {number} ({recording.names[number - 1]}) differs in size from frame 1.")
-        fitted = ImageOps.contain(image, BACKBONE.input_size, Image.Resampling.BILINEAR)
-        yield backbone(fitted), fitted.width / image.width
+    return ((backbone(image), scale) for image, scale in fitted_frames(recording, numbers, BACKBONE.input_size, what))
 
 
 class _InOrder:

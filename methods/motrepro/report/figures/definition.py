@@ -8,6 +8,7 @@ from pydantic import model_validator
 from motrepro.errors import unknown
 from motrepro.experiments.job import Job
 from motrepro.experiments.plan import Plan
+from motrepro.report.stored import PROVENANCE, RUNS
 from motrepro.report.tables.definition import TableDefinition
 from motrepro.settings import Settings, Share
 
@@ -41,9 +42,13 @@ class FigureDefinition(Settings):
         return f"motrepro.report.figures.{self.kind}"
 
     @property
+    def shows_frames(self) -> bool:
+        return self.kind not in ("separation", "curves")
+
+    @property
     def result_endings(self) -> tuple[str, ...]:
         """Those of its files under results/, where it has no table."""
-        return (".csv", ".runs.jsonl", ".provenance.jsonl") if self.kind == "separation" else (".provenance.jsonl",)
+        return (PROVENANCE,) if self.shows_frames else (".csv", RUNS, PROVENANCE)
 
     @model_validator(mode="after")
     def _check_curves(self) -> Self:

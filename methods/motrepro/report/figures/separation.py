@@ -1,7 +1,6 @@
 """Figure A1: how energy and δ separate wrong associations from right ones."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -22,9 +21,7 @@ _BARS = 40
 
 
 def run(task: Task, out: Path) -> None:
-    # Wrong associations are too rare to judge a fold alone, so the folds are pooled, with each video once.
-    once = {(run["seed"], run["video"]): run for run in write_runs(task)}
-    runs: list[dict[str, Any]] = [run | {"fold": 1} for run in once.values()]
+    runs = {(run["seed"], run["video"]): run for run in write_runs(task)}.values()  # a video of two folds counts once
     areas = {
         metric: estimate.interval().clipped(-100 if metric == "AUROC_difference" else 0, 100)
         for metric, estimate in estimated(runs).items()

@@ -1,12 +1,13 @@
 """A table's cells: values, paired differences and their intervals, beside the published values."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
-from motrepro.report.measures import estimated
+from motrepro.report.measures import Estimates
 from motrepro.report.tables.definition import METRICS, TableDefinition
-from motrepro.scoring.intervals import Estimate, Interval
+from motrepro.scoring.intervals import Interval
+
+OTHER_DETECTIONS = "other_detections"  # a metric that only the rows have which it marks
 
 
 @dataclass(frozen=True)
@@ -17,11 +18,6 @@ class Cell:
 
 
 Cells = Mapping[tuple[str, str], Cell]  # by row and metric
-Estimates = Mapping[str, Mapping[str, Estimate]]  # likewise
-
-
-def row_estimates(table: TableDefinition, runs: Sequence[Mapping[str, Any]]) -> Estimates:
-    return {row: estimated(run for run in runs if run["row"] == row) for row in table.rows}
 
 
 def cells(table: TableDefinition, found: Estimates) -> Cells:
@@ -33,4 +29,9 @@ def cells(table: TableDefinition, found: Estimates) -> Cells:
         differences = {other: (own - found[other][metric]).interval() for other in others}
         return Cell(own.interval().clipped(METRICS[metric].least, METRICS[metric].most), differences, paper)
 
-    return {(row, metric): cell(row, metric) for row in table.rows for metric in table.metrics_of(row)}
+    marks = {
+        (row, OTHER_DETECTIONS): Cell(Interval(1, None, None), {}, None)
+        for row in table.rows
+        if OTHER_DETECTIONS in found[row]
+    }
+    return {(row, metric): cell(row, metric) for row in table.rows for metric in table.metrics_of(row)} | marks

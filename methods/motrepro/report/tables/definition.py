@@ -43,6 +43,8 @@ METRICS = {
     "cosine_warped": Metric("warp", "warped maps", least=-100),
     "cosine_unwarped": Metric("warp", "no warp", least=-100),
 }
+RowName = Annotated[str, Field(pattern=r"^[^\x00-\x1f]+$", coerce_numbers_to_str=True)]  # one line
+SPEEDS = ("FPS", "tracking_FPS")  # these depend on the machine
 
 
 class Panel(Settings):
@@ -54,8 +56,8 @@ class Panel(Settings):
 class TableDefinition(Settings):
     title: str
     split: str = "folds"
-    rows: dict[str, dict[str, object]]  # each row's overrides of the study's settings, and its split if not the table's
-    against: dict[str, tuple[str, ...]] = {}  # the rows that a row is compared with, where not just the one above
+    rows: dict[RowName, dict[str, object]]  # each row's overrides of the study, and its split if not the table's
+    against: dict[RowName, tuple[RowName, ...]] = {}  # the rows that a row is compared with, if not the one above
     panels: tuple[Panel, ...]
     published: dict[str, dict[str, float]] = {}
     notes: tuple[str, ...] = ()
@@ -81,8 +83,11 @@ class TableDefinition(Settings):
     def stages_of(self, row: str) -> list[str]:
         return list(dict.fromkeys(METRICS[metric].stage for metric in self.metrics_of(row)))
 
+    def peers_of(self, row: str) -> tuple[str, ...]:
+        return tuple(other for other in self.rows if self.split_of(other) == self.split_of(row))
+
     def compared_with(self, row: str) -> tuple[str, ...]:
-        peers = tuple(other for other in self.rows if self.split_of(other) == self.split_of(row))
+        peers = self.peers_of(row)
         return self.against.get(row, peers[: peers.index(row)][-1:])
 
     @model_validator(mode="after")

@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
 
-from motrepro.report.tables.cells import Cells
+from motrepro.report.tables.cells import OTHER_DETECTIONS, Cells
 from motrepro.report.tables.definition import METRICS, Panel, TableDefinition
 from motrepro.scoring.intervals import Interval, holm
 
-ABSENT = "–"
+ABSENT, _MARK = "–", "†"
+_MARKED = (
+    f"{_MARK} This row had other detections than the table's own rows, or does not say which. Its differences from "
+    "them may come from the detector."
+)
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,7 @@ class Grid:
     title: str
     header: list[str]
     rows: list[list[str]]
+    remark: str = ""
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,7 @@ def document(
             f"Model: {study['model']}",
             _method(study),
             *_ordering(table, cells),
+            *[_MARKED] * any(metric == OTHER_DETECTIONS for _, metric in cells),
             *further,
             *submitted.values(),
         ],
@@ -61,14 +67,29 @@ def document(
     )
 
 
+def spread_text(study: Mapping[str, Any]) -> str:
+    sources = " and ".join(name for name in ("videos", "seeds") if study[name] > 1)
+    return f"Brackets hold 95 % intervals over {sources}" if sources else "One video and one seed give no interval"
+
+
+def interval_text(interval: Interval | None, form: str) -> str:
+    if interval is None:
+        return ABSENT
+    ends = "" if interval.low is None else f" [{interval.low:{form}}, {interval.high:{form}}]"
+    return f"{interval.value:{form}}{ends}"
+
+
 def _method(study: Mapping[str, Any]) -> str:
-    seeds, folds, videos = (study[key] for key in ("seeds", "folds", "videos"))
-    sources = " and ".join(name for name, count in (("videos", videos), ("seeds", seeds)) if count > 1)
-    spread = f"Brackets hold 95 % intervals over {sources}" if sources else "One video and one seed give no interval"
+    seeds, folds = study["seeds"], study["folds"]
     return (
         f"Means over {seeds} seed{'s' * (seeds > 1)} and {folds} fold{'s' * (folds > 1)}; rates are in percent. "
-        f"{spread}. A star marks a difference whose interval excludes zero, uncorrected for the number of comparisons."
+        f"{spread_text(study)}. A star marks a difference whose interval excludes zero, uncorrected for the number of "
+        "comparisons."
     )
+
+
+def _shown(row: str, cells: Cells) -> str:
+    return f"{row} {_MARK}" if (row, OTHER_DETECTIONS) in cells else row
 
 
 def _ordering(table: TableDefinition, cells: Cells) -> list[str]:
@@ -96,7 +117,7 @@ def _values(table: TableDefinition, panel: Panel, cells: Cells, submitted: Conta
     published = _published_metrics(table, panel)
     rows = [
         [
-            row,
+            _shown(row, cells),
             *_measured(panel, row, cells),
             *_published({metric: cells[row, metric].paper for metric in published}, ""),
         ]
@@ -115,8 +136,8 @@ def _differences(table: TableDefinition, panel: Panel, cells: Cells) -> Grid:
     published = _published_metrics(table, panel)
     rows = [
         [
-            row,
-            other,
+            _shown(row, cells),
+            _shown(other, cells),
             *(_text(cells[row, metric].differences.get(other), metric, signed=True) for metric in panel.metrics),
             *_published({metric: _published_difference(cells, row, other, metric) for metric in published}, "+"),
         ]
@@ -149,8 +170,5 @@ def _published(values: Mapping[str, float | None], sign: str) -> list[str]:
 
 
 def _text(interval: Interval | None, metric: str, signed: bool = False) -> str:
-    if interval is None:
-        return ABSENT
     form = f"{'+' if signed else ''}z.{1 if METRICS[metric].is_count else 2}f"
-    ends = "" if interval.low is None else f" [{interval.low:{form}}, {interval.high:{form}}]"
-    return f"{interval.value:{form}}{ends}{'*' if signed and interval.sign else ''}"
+    return interval_text(interval, form) + ("*" if signed and interval and interval.sign else "")

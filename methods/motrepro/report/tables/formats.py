@@ -4,6 +4,8 @@ import csv
 import io
 import re
 import textwrap
+from collections.abc import Iterable
+from typing import Any
 
 from tabulate import tabulate
 
@@ -16,6 +18,7 @@ _LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
     | {"–": "--", "−": "$-$", "×": r"$\times$", "δ": r"$\delta$", "β": r"$\beta$", "τ": r"$\tau$"}
+    | {"†": r"\dag{}", '"': r"\texttt{\char34}"}
 )
 
 
@@ -28,32 +31,34 @@ def as_csv(cells: Cells, study: str) -> str:
         for n in comparisons
         for name in (f"against{n}", f"difference{n}", f"difference{n}_low", f"difference{n}_high")
     ]
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(header)
+    lines: list[list[Any]] = [header]
     for (row, metric), cell in cells.items():
         if cell.measured:
-            line = [_inert(row), metric, *_numbers(cell.measured), cell.paper, study]
+            line = [inert(row), metric, *numbers(cell.measured), cell.paper, study]
             for other, difference in cell.differences.items():
-                line += [_inert(other), *_numbers(difference)]
-            writer.writerow(line + [""] * (len(header) - len(line)))
+                line += [inert(other), *numbers(difference)]
+            lines.append(line + [""] * (len(header) - len(line)))
+    return csv_text(lines)
+
+
+def csv_text(lines: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(lines)
     return text.getvalue()
 
 
 def as_markdown(document: Document) -> str:
-    def escaped(text: str) -> str:
-        return re.sub(r"([\\`*|<>&]|(?<!\w)_|\](?=[(\[:]))", r"\\\1", text)
-
-    parts = [f"# {escaped(document.title)}", *map(escaped, document.introduction)]
+    parts = [f"# {_escaped(document.title)}", *map(_escaped, document.introduction)]
     for grid in document.grids:
-        rows = [list(map(escaped, row)) for row in grid.rows]
-        parts += [
-            f"## {escaped(grid.title)}",
-            _tabulated(Grid(grid.title, list(map(escaped, grid.header)), rows), "pipe"),
-        ]
+        parts += [f"## {_escaped(grid.title)}", *[_escaped(grid.remark)] * bool(grid.remark), markdown_table(grid)]
     for title, items in document.lists.items():
-        parts += [f"## {title}", "\n".join(f"- {escaped(item)}" for item in items)]
+        parts += [f"## {title}", "\n".join(f"- {_escaped(item)}" for item in items)]
     return "\n\n".join(parts) + "\n"
+
+
+def markdown_table(grid: Grid) -> str:
+    header, *rows = (list(map(_escaped, line)) for line in [grid.header, *grid.rows])
+    return _tabulated(Grid(grid.title, header, rows), "pipe")
 
 
 def as_latex(document: Document) -> str:
@@ -84,14 +89,19 @@ def as_text(document: Document) -> str:
     return "\n\n".join([document.title, introduction, *grids])
 
 
-def _inert(name: str) -> str:
+def inert(name: str) -> str:
     """A name that a spreadsheet would run as a formula gets an apostrophe. One such as +LTD can do nothing."""
     return f"'{name}" if re.match(r"\s*[=@+-]", name) and not re.fullmatch(r"\+[A-Za-z ]+", name) else name
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"([\\`*|<>&~$]|(?<!\w)_|\](?=[(\[:]))", r"\\\1", text)
 
 
 def _tabulated(grid: Grid, style: str) -> str:
     return tabulate(grid.rows, grid.header, style, disable_numparse=True)
 
 
-def _numbers(interval: Interval) -> list[str]:
-    return ["" if value is None else f"{value:z.6f}" for value in (interval.value, interval.low, interval.high)]
+def numbers(interval: Interval | None) -> list[str]:
+    values = (interval.value, interval.low, interval.high) if interval else (None,) * 3
+    return ["" if value is None else f"{value:z.6f}" for value in values]

@@ -3,11 +3,14 @@
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from motrepro.experiments.counts import read_counts
 from motrepro.experiments.task import Task
 from motrepro.files import replacing, write_text
+from motrepro.report.measures import Estimates, row_estimates
 from motrepro.report.results import write_provenance, write_runs
-from motrepro.report.tables.cells import Estimates, cells, row_estimates
+from motrepro.report.tables.cells import OTHER_DETECTIONS, cells
 from motrepro.report.tables.definition import TableDefinition
 from motrepro.report.tables.document import document
 from motrepro.report.tables.formats import as_csv, as_latex, as_markdown, as_text
@@ -24,7 +27,8 @@ def run(task: Task, out: Path) -> None:
 
 def write_table(task: Task, table: TableDefinition, reach: Reach | None = None) -> Estimates:
     study, stem, submissions = task.settings["study"], task.settings["results"], write_submissions(task)
-    found = row_estimates(table, write_runs(task, [run for one in submissions for run in one.runs()]))
+    further = [*(run for one in submissions for run in one.runs()), *_marks(task)]
+    found = row_estimates(table.rows, write_runs(task, further))
     measured = cells(table, found)
     text = document(table, measured, study, {one.row: one.notice() for one in submissions})
     if reach:
@@ -38,6 +42,15 @@ def write_table(task: Task, table: TableDefinition, reach: Reach | None = None) 
             shutil.copyfile(task.need(key) / f"seed{seed}.pt", partial)
 
     print(f"\n{as_text(text)}\n\nWritten to {stem}.csv, .md and .tex, with notes and deviations in the last two.")
-    if study["drawn"]:
+    if study["drawn"] and "stored" not in task.settings:
         print(_REAL_DATA.format(target=Path(stem).name))
     return found
+
+
+def _marks(task: Task) -> list[dict[str, Any]]:
+    """A run for each row that nothing shows to have had the table's detections."""
+    return [
+        {"row": row, "measure": "detections", "seed": 0, "fold": 1, "video": "all", "counts": {OTHER_DETECTIONS: 1}}
+        for row, keys in task.settings.get("doubtful", {}).items()
+        if not any(all(entry["counts"]["same"] for entry in read_counts(task.need(key))) for key in keys)
+    ]

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from motrepro.report.tables.cells import Cell, Cells, Estimates
+from motrepro.report.measures import Estimates
+from motrepro.report.tables.cells import Cell, Cells
 from motrepro.report.tables.document import Grid
 from motrepro.scoring.intervals import Interval
 
@@ -20,14 +21,12 @@ class Reach:
         return f"{100 * self.share:g} % of the {self.metric} of {self.reference}"
 
     def level(self, found: Estimates) -> float:
-        return self.share * float(found[self.reference][self.metric].by_seed.mean())
+        return self.share * found[self.reference][self.metric].value
 
     def budgets(self, found: Estimates) -> dict[str, float]:
         """Of the measured budgets, by the mean over seeds. A sampler that never gets there is left out."""
         reached = {
-            name: [
-                budget for row, budget in line.items() if found[row][self.metric].by_seed.mean() >= self.level(found)
-            ]
+            name: [budget for row, budget in line.items() if found[row][self.metric].value >= self.level(found)]
             for name, line in self.lines.items()
         }
         return {name: min(budgets) for name, budgets in reached.items() if budgets}

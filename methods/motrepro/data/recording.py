@@ -1,26 +1,21 @@
 """A user's frames: a folder of images, or a video file. Frames count from 1."""
 
-import re
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 import av
 from PIL import Image, ImageOps
 
+from motrepro.data.images import images_by_name
+from motrepro.data.video import Video
 from motrepro.errors import InputError
-
-_IMAGE_ENDINGS = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
+from motrepro.progress import progress
 
 
 class ImageFolder:
-    def __init__(self, folder: Path) -> None:
-        folder = folder / "img1" if (folder / "img1").is_dir() else folder
-        found = (path for path in folder.glob("[!.]*") if path.suffix.lower() in _IMAGE_ENDINGS)
-        self._paths = sorted(found, key=_with_numbers_by_value)
-        self.names = [path.name for path in self._paths]
-        if not self._paths:
-            raise InputError(f"{folder} holds no images. Give one video's folder of frames, or a video file.")
+    def __init__(self, paths: list[Path]) -> None:
+        self._paths, self.names = paths, [path.name for path in paths]
 
     def images(self, numbers: Collection[int]) -> Iterator[Image.Image]:
         """Upright, as an annotation tool shows them, and in order of number."""
@@ -69,9 +64,25 @@ Recording = ImageFolder | VideoFile
 
 
 def open_recording(path: Path) -> Recording:
-    return ImageFolder(path) if path.is_dir() else VideoFile(path)
+    if not path.is_dir():
+        return VideoFile(path)
+    folder = path / "img1" if (path / "img1").is_dir() else path
+    if not (paths := images_by_name(folder)):
+        raise InputError(f"{folder} holds no images. Give one video's folder of frames, or a video file.")
+    return ImageFolder(paths)
 
 
-def _with_numbers_by_value(path: Path) -> list[str | int]:
-    """So that frame2 comes before frame10."""
-    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"([0-9]+)", path.name))]
+def recording_of(video: Video) -> Recording:
+    return VideoFile(video.folder) if video.folder.is_file() else ImageFolder(video.frame_paths())
+
+
+def fitted_frames(
+    recording: Recording, numbers: Sequence[int], fit: tuple[int, int], what: str
+) -> Iterator[tuple[Image.Image, float]]:
+    """Each image, scaled to fit a width and a height; and the scale."""
+    size = next(recording.images([1])).size
+    for number, image in zip(progress(numbers, what), recording.images(numbers), strict=True):
+        if image.size != size:
+            raise InputError(f"frame {number} ({recording.names[number - 1]}) differs in size from frame 1.")
+        fitted = ImageOps.contain(image, fit, Image.Resampling.BILINEAR)
+        yield fitted, fitted.width / image.width

@@ -1,0 +1,36 @@
+"""The commands, and what becomes of a user's mistake."""
+
+import logging
+import sys
+
+import typer
+
+from motrepro.cli import learning, scoring, tracking, workflow
+from motrepro.errors import InputError
+
+app = typer.Typer(
+    help="Reproduce the papers' tables; track and score your own videos.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    workflow.run,
+    workflow.export,
+    scoring.score,
+    scoring.compare,
+    tracking.track,
+    learning.train,
+    learning.select,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("motrepro").setLevel(logging.INFO)
+    try:
+        app()
+    except (InputError, OSError) as error:
+        sys.exit(f"error: {error}")

@@ -1,0 +1,102 @@
+"""motrepro score and motrepro compare."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from motrepro.cli.options import Benchmark
+
+Truth = Annotated[Path, typer.Argument(help="A ground-truth file, or a folder of them or of videos.", exists=True)]
+Split = Annotated[str | None, typer.Option(help="all, half-train or half-val.")]
+Renumbered = Annotated[bool, typer.Option("--renumbered", help="The results count half-val from frame 1.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def score(
+    gt: Truth,
+    tracks: Annotated[Path, typer.Argument(help="A results file, or a folder with one for each video.", exists=True)],
+    split: Split = None,
+    renumbered: Renumbered = False,
+    benchmark: Benchmark = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Account for motmetrics' other scores, and list each identity switch.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Score tracks with TrackEval's HOTA, CLEAR and Identity."""
+    from motrepro.scoring.score import score as score_tracks
+
+    scores = score_tracks(gt, tracks, split=split, renumbered=renumbered, benchmark=benchmark, explain=explain)
+    print(json.dumps(scores, indent=2) if as_json else "\n\n".join(_score_tables(scores)))
+
+
+def compare(
+    gt: Truth,
+    tracks: Annotated[list[Path], typer.Argument(help="Two or more folders of results.", exists=True)],
+    metric: Annotated[str, typer.Option(help="The one to rank by: any of score's.")] = "HOTA",
+    split: Split = None,
+    renumbered: Renumbered = False,
+    benchmark: Benchmark = None,
+    as_json: Json = False,
+) -> None:
+    """Rank folders of results, with intervals on their paired differences."""
+    from motrepro.scoring.compare import ranking
+
+    ranked = ranking(gt, tracks, metric, split=split, renumbered=renumbered, benchmark=benchmark)
+    if as_json:
+        print(json.dumps(ranked, indent=2))
+        return
+    lines = [
+        {"rank": rank, "results": entry["results"], **entry["scores"]}
+        | {f"{metric} less the {other}'s": _difference(entry[f"from_{other}"]) for other in ("best", "previous")}
+        for rank, entry in enumerate(ranked, 1)
+    ]
+    print(_table(lines, text_columns=[1]))
+    print(
+        "\nBrackets hold 95 % intervals over videos, paired by video; one video gives none."
+        "\nA star marks a difference that stands after Holm's correction for every pair of results."
+    )
+
+
+def _score_tables(scores: dict[str, Any]) -> Iterable[str]:
+    from motrepro.scoring.metrics import CLASS_MEANS
+
+    classes, steps, switches = (scores.pop(key, None) for key in ("classes", "motmetrics", "switches"))
+    tables = {"video": [*scores.pop("sequences").items()]}
+    if len(classes) > 1:
+        means = {rate: scores.pop(name) for name, rate in CLASS_MEANS.items()}
+        tables["class"] = [*classes.items(), ("class mean", means)]
+    tables["class" if len(classes) > 1 else "video"].append(("overall", scores))
+    for heading, lines in tables.items():
+        yield _table([{heading: name, **values} for name, values in lines], text_columns=[0])
+    if steps:
+        first, *changes, last = steps
+        signed = [{name: _signed(value) for name, value in change.items()} for change in changes]
+        yield _table([_plain(first), *signed, _plain(last)], text_columns=range(len(first)))
+        yield f"Identity switches by TrackEval's rules, with the files' own frames and ids: {len(switches)}"
+    if switches:
+        yield _table(switches, text_columns=range(len(switches[0])))
+
+
+def _table(lines: list[dict[str, Any]], text_columns: Iterable[int]) -> str:
+    from tabulate import tabulate
+
+    return tabulate(lines, "keys", floatfmt=".2f", disable_numparse=list(text_columns))
+
+
+def _plain(line: Mapping[str, Any]) -> dict[str, str]:
+    return {name: f"{value:.2f}" if isinstance(value, float) else str(value) for name, value in line.items()}
+
+
+def _signed(value: str | float) -> str:
+    return value if isinstance(value, str) else format(value, "+z.2f" if isinstance(value, float) else "+d")
+
+
+def _difference(difference: Mapping[str, Any] | None) -> str:
+    if difference is None:
+        return ""
+    ends = "" if difference["low"] is None else " [{low:+z.2f}, {high:+z.2f}]".format_map(difference)
+    return f"{difference['value']:+z.2f}{ends}{'*' * difference['stands']}"

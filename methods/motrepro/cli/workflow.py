@@ -1,0 +1,89 @@
+"""motrepro run and motrepro export: the workflow, in the current folder."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from motrepro.errors import InputError, unknown
+from motrepro.home import HOME
+
+Study = Annotated[str | None, typer.Option(help="demo (the default), sample, cpu or paper.")]
+Data = Annotated[Path | None, typer.Option(help="The folder of the data sets.")]
+Cores = Annotated[int | None, typer.Option(min=1, help="All, by default.")]
+ConfigFile = Annotated[Path | None, typer.Option(help="Your settings and rows, in YAML.", exists=True, dir_okay=False)]
+_GROUPS = ("all", "tables", "figures", "claims", "report", "regress", "accept")
+
+
+def run(
+    targets: Annotated[list[str], typer.Argument(help="Such as table_A3, figure_A1, claims, report, regress or all.")],
+    study: Study = None,
+    data: Data = None,
+    cores: Cores = None,
+    config: ConfigFile = None,
+    only: Annotated[str | None, typer.Option(help="The tables and figures to cover, between commas.")] = None,
+    reference: Annotated[bool, typer.Option("--reference", help="Redraw from the reference's scores.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list the jobs.")] = False,
+) -> None:
+    """Build tables, figures and verdicts into results/ and figures/."""
+    settings = _config(config, study=study, data=data and str(data), only=only, reference=reference)
+    known = [*_declared(settings), *_GROUPS]
+    for target in set(targets) - set(known):
+        raise unknown("target", target, known)
+    if not set(targets) & set(_GROUPS):
+        settings["only"] = targets  # planning the others takes a second
+    _snakemake([*targets, *["--dry-run"] * dry_run], settings, cores)
+
+
+def export(
+    target: Annotated[str, typer.Argument(help="A table.")],
+    out: Annotated[Path, typer.Option(help="A new folder.", file_okay=False)],
+    rows: Annotated[list[str] | None, typer.Option("--row", help="Only this row; repeat it for several.")] = None,
+    study: Study = None,
+    data: Data = None,
+    cores: Cores = None,
+    config: ConfigFile = None,
+) -> None:
+    """Write the splits, detections and embeddings that a table's rows track, for an outside tracker."""
+    from motrepro.report.export import tracking_jobs, write_export
+    from motrepro.report.targets import Targets
+
+    if out.exists() and any(out.iterdir()):
+        raise InputError(f"{out} is not empty. Choose another folder for --out.")
+    settings = _config(config, study=study, data=data and str(data), only=[target])
+    targets = Targets(HOME / "workflow", settings)
+    jobs = tracking_jobs(targets, target, rows or [])
+    if needed := sorted({record for job in jobs.values() for record in job.prerequisites()}):
+        _snakemake(needed, settings, cores)
+    write_export(out, target, targets.study.name, jobs)
+    print(f"Written to {out}. Its export.json says which folder each row has, and which frames to track.")
+
+
+def _config(file: Path | None, **options: object) -> dict[str, Any]:
+    from motrepro.yaml_files import read_yaml
+
+    return (read_yaml(file) if file else {}) | {name: value for name, value in options.items() if value}
+
+
+def _declared(settings: dict[str, Any]) -> list[str]:
+    files = [path.stem for kind in ("tables", "figures") for path in (HOME / "workflow" / kind).glob("*.yaml")]
+    return [*files, *(settings["tables"] if isinstance(settings.get("tables"), dict) else ())]
+
+
+def _snakemake(arguments: list[str], settings: dict[str, Any], cores: int | None) -> None:
+    import tempfile
+
+    import yaml
+
+    # Snakemake takes a file more exactly than --config, which would turn a folder named 2024 into a number.
+    with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
+        yaml.safe_dump({"study": "demo"} | settings, file, sort_keys=False)
+        file.flush()
+        command = [sys.executable, "-m", "snakemake", *arguments, "--cores", str(cores or os.cpu_count())]
+        command += ["--snakefile", str(HOME / "workflow" / "Snakefile"), "--configfile", file.name]
+        command += ["--workflow-profile", str(HOME / "profiles" / "default")]
+        if status := subprocess.run(command).returncode:
+            raise typer.Exit(status)

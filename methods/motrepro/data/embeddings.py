@@ -1,0 +1,24 @@
+"""Embeddings of a video's detections, in NumPy's format."""
+
+from pathlib import Path
+
+import numpy as np
+
+from motrepro.errors import InputError
+
+
+def read_embeddings(path: Path, count: int) -> np.ndarray:
+    """As the file holds them. It must have a row for each of `count` detections."""
+    try:
+        vectors = np.load(path, mmap_mode="r")  # so that a header's claim allocates nothing
+    except (OSError, ValueError, EOFError):
+        vectors = None
+    if not isinstance(vectors, np.ndarray) or vectors.dtype.kind not in "fiub":
+        raise InputError(f"{path} is not an array of numbers in NumPy's format. Write it with numpy.save.")
+    if count == 0 and vectors.size == 0:
+        return np.empty((0, 0), vectors.dtype)
+    if vectors.ndim != 2 or len(vectors) != count:
+        raise InputError(f"{path}: expected one row for each of the {count} detections; found shape {vectors.shape}.")
+    if not (usable := np.isfinite(vectors).all(axis=1) & vectors.any(axis=1)).all():
+        raise InputError(f"{path}, row {usable.argmin()}: an embedding must be finite and not all zero.")
+    return np.asarray(vectors)

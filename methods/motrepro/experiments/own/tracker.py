@@ -1,0 +1,56 @@
+"""Run a user's tracker: a class with `update`, as motrepro.Tracker is."""
+
+from dataclasses import replace
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from motrepro.data.boxes import PEDESTRIAN, Boxes, pairwise_iou
+from motrepro.data.mot import read_tracks
+from motrepro.data.table import array_table
+from motrepro.data.video import Video
+from motrepro.errors import InputError
+from motrepro.tracking.classes import voted_classes
+
+_COLUMNS = ("id", "x", "y", "w", "h")
+
+
+def tracked_by(own: dict[str, Any], name: str, frames: range, boxes: Boxes, embeddings: np.ndarray | None) -> Boxes:
+    """What the user's own code raises keeps its traceback, which they need."""
+    tracker, detections = _class(own["tracker"])(**own.get("arguments", {})), boxes.by_frame()
+    rows, source = [np.empty((0, 8))], f"what {own['tracker']} returned for {name}"
+    scores = np.append(boxes.scores, 1)  # the last is for a box that follows no detection
+    for frame in frames:
+        shown = detections.get(frame, slice(0, 0))
+        given = [np.column_stack([boxes.xywh[shown], boxes.scores[shown]])]
+        found = _checked(tracker.update(*given, *([] if embeddings is None else [embeddings[shown]])), source, frame)
+        overlaps = np.column_stack([np.zeros(len(found)), pairwise_iou(found[:, 1:], boxes.xywh[shown])])
+        followed = np.append(-1, np.arange(shown.start, shown.stop))[overlaps.argmax(axis=1)]
+        rows.append(np.column_stack([np.full(len(found), frame), found, scores[followed], followed]))
+
+    table = np.concatenate(rows)
+    try:
+        tracks = read_tracks(table[:, :7], Video(name))
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    # A track that has never touched a detection has no class of its own.
+    classes, usual = voted_classes(table, boxes.classes), np.bincount(np.append(boxes.classes, PEDESTRIAN)).argmax()
+    return replace(tracks, classes=np.where(classes < 0, usual, classes))
+
+
+def _class(path: str) -> Any:
+    module, _, name = path.partition(":")
+    try:
+        found = getattr(import_module(module), name, None)
+    except ModuleNotFoundError as error:
+        raise InputError(f"own.tracker: cannot import {module}: {error}. Install it.") from None
+    if not hasattr(found, "update"):
+        raise InputError(f"own.tracker: {module} has no class {name} with a method update.")
+    return found
+
+
+def _checked(returned: Any, source: str, frame: int) -> np.ndarray:
+    if returned is None:
+        raise InputError(f"{source}, frame {frame}: None. Return rows of {', '.join(_COLUMNS)}, or an empty list.")
+    return array_table(returned, f"{source}, frame {frame}", _COLUMNS).values[:, :5]

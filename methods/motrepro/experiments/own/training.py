@@ -1,0 +1,89 @@
+"""U2MOT on a user's own frames and boxes."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from motrepro.data.benchmarks import MULTI_CLASS
+from motrepro.data.boxes import Boxes
+from motrepro.data.checks import checked_boxes
+from motrepro.data.given import given_videos, lone_recording, results_for
+from motrepro.data.labels import read_found
+from motrepro.data.limits import MOST_TRAINING_FRAMES
+from motrepro.data.mot import COLUMNS, check_header
+from motrepro.data.recording import recording_of
+from motrepro.data.splits import split_frames
+from motrepro.data.table import read_table
+from motrepro.data.video import Video, base_name
+from motrepro.errors import InputError
+from motrepro.experiments.settings import Experiment
+from motrepro.models.embedder import Embedder, EmbedderSettings, seen
+from motrepro.models.heads import build_head, fit_statistics
+from motrepro.models.maps import open_maps, write_maps
+from motrepro.u2mot.training import train
+
+Footage = Sequence[tuple[Video, Boxes]]
+
+
+def box_files(data: Path, boxes: Path | None, benchmark: str | None) -> list[tuple[Video, Path]]:
+    """Without `boxes`, each video's labels, or else its detections. Of MOT17's three copies of a video, one."""
+    lone = lone_recording(data, benchmark)
+    if lone and not boxes:
+        raise InputError(f"{data} holds frames but no boxes. Name a file of them with --boxes.")
+    videos = [lone] if lone else list(given_videos(data, benchmark))
+    files = results_for(videos, boxes) if boxes else [(video, _own_boxes(video)) for video in videos]
+    return list({base_name(video.name): (video, path) for video, path in files}.values())
+
+
+def training_boxes(
+    video: Video, path: Path, split: str, min_score: float, score_range: tuple[float, float] | None
+) -> Boxes:
+    """Without their ids, and ordered by place, as a file's own order gives identities away."""
+    video = replace(video, length=len(recording_of(video).names))
+    if video.benchmark not in MULTI_CLASS and (table := read_table(path, COLUMNS)).values.shape[1] == len(COLUMNS):
+        check_header(table)
+        boxes = checked_boxes(table, video)
+    else:
+        boxes = read_found(path, video, score_range)
+    boxes = boxes[(boxes.scores >= min_score) & (boxes.xywh[:, 2:] > 0).all(axis=1)]
+    boxes = boxes.within(split_frames(split, video.length or 0))
+    shown, counts = np.unique(boxes.frames, return_counts=True)
+    if not (np.diff(shown) == 1).any() or counts.max() < 2:
+        raise InputError(
+            f"{path} has too little to learn from: that takes boxes in neighbouring frames, and frames with two boxes. "
+            f"Only those with a score of at least {min_score:g} count (--min-score)."
+        )
+    return replace(boxes[np.lexsort((*boxes.xywh.T, boxes.frames))], ids=np.full(len(boxes), -1))
+
+
+def trained_embedder(footage: Footage, experiment: Experiment, seed: int, scratch: Path) -> Embedder:
+    """The backbone's maps are kept in a temporary folder in `scratch`."""
+    spans = [range(boxes.frames[0], boxes.frames[-1] + 1) for _, boxes in footage]
+    if (frames := sum(map(len, spans))) > MOST_TRAINING_FRAMES:
+        raise InputError(
+            f"these are {frames:,} frames, and each takes a megabyte of disk. Give at most {MOST_TRAINING_FRAMES:,}."
+        )
+    scratch.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=scratch, prefix=".maps-") as hidden:
+        videos = []
+        for place, ((video, boxes), span) in enumerate(zip(footage, spans, strict=True)):
+            (folder := Path(hidden, str(place))).mkdir()
+            write_maps(folder, seen(experiment.backbone, video, span), len(span))
+            videos.append((open_maps(folder), replace(boxes, frames=boxes.frames - span.start + 1)))
+        settings = EmbedderSettings(backbone=experiment.backbone, channels=videos[0][0].channels, head=experiment.head)
+        torch.manual_seed(seed)
+        head = build_head(settings.head, settings.channels)
+        fit_statistics(head, videos)
+        train(head, videos, experiment.training, experiment.labelling, seed)
+    return Embedder(settings, head)
+
+
+def _own_boxes(video: Video) -> Path:
+    for path in (video.ground_truth_path, video.detections_path):
+        if path.exists():
+            return path
+    raise InputError(f"{video.folder} has neither gt/gt.txt nor det/det.txt. Name the boxes with --boxes.")

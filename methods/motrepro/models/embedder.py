@@ -1,0 +1,73 @@
+"""A backbone with its trained ReID head, as `motrepro train` saves them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+
+from motrepro.data.boxes import Boxes
+from motrepro.data.recording import fitted_frames, recording_of
+from motrepro.data.video import Video
+from motrepro.errors import InputError
+from motrepro.files import replacing
+from motrepro.models.backbone import Backbone
+from motrepro.models.checkpoints import read_checkpoint, save_checkpoint
+from motrepro.models.heads import Head, build_head
+from motrepro.models.maps import frame_maps
+from motrepro.models.objects import embed
+from motrepro.models.settings import BackboneSettings, HeadSettings
+from motrepro.settings import Settings
+
+
+class EmbedderSettings(Settings):
+    backbone: BackboneSettings  # its weights are the published ones, and are not in the file
+    channels: dict[str, int]  # of its maps
+    head: HeadSettings
+
+
+class Embedder:
+    def __init__(self, settings: EmbedderSettings, head: Head) -> None:
+        self._settings, self._head = settings, head
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        values, weights = read_checkpoint(path)
+        if values.keys() != EmbedderSettings.model_fields.keys():
+            raise InputError(f"{path} is a checkpoint of another kind. Give one that `motrepro train` wrote.")
+        settings = EmbedderSettings.parse(values, str(path))
+        head = build_head(settings.head, settings.channels)
+        try:
+            head.load_state_dict(weights)
+        except RuntimeError:
+            raise InputError(f"{path}: the weights do not match the model that it describes. Train it again.") from None
+        return cls(settings, head.eval())
+
+    def save(self, path: Path) -> None:
+        with replacing(path) as partial:
+            save_checkpoint(partial, self._head, self._settings)
+
+    def __call__(self, video: Video, boxes: Boxes, frames: range) -> np.ndarray:
+        """A row for each box, which is zero outside `frames`. One frame is in memory at a time."""
+        rows = {number: own for number, own in boxes.by_frame().items() if number in frames}
+        vectors = np.zeros((len(boxes), self._head.dimension), np.float32)
+        for own, (maps, scale) in zip(rows.values(), seen(self._settings.backbone, video, list(rows)), strict=True):
+            shown = replace(boxes[own], frames=np.ones(own.stop - own.start, int))
+            vectors[own] = embed(self._head, frame_maps(maps, scale), shown)
+        return vectors
+
+
+def seen(
+    settings: BackboneSettings, video: Video, numbers: Sequence[int]
+) -> Iterator[tuple[dict[str, torch.Tensor], float]]:
+    """The maps of each of these frames, and the scale from its pixels."""
+    recording = recording_of(video)
+    if numbers and numbers[-1] > len(recording.names):
+        raise InputError(f"{video.name} has boxes up to frame {numbers[-1]}, but {len(recording.names)} frames.")
+    backbone, frames = (
+        Backbone(settings),
+        fitted_frames(recording, numbers, settings.input_size, f"{video.name}, frame"),
+    )
+    return ((backbone(image), scale) for image, scale in frames)

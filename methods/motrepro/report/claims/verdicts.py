@@ -1,0 +1,39 @@
+"""From the intervals of one claim's comparisons to a verdict on each."""
+
+import math
+from collections.abc import Sequence
+from enum import IntEnum
+
+from motrepro.report.claims.definition import Expectation
+from motrepro.scoring.intervals import Interval, holm
+
+MARGIN = 0.2  # points within which two rows are the same: about the spread of U2MOT's Table A4
+
+
+class Verdict(IntEnum):
+    """In this order, so that a claim that needs all of its parts has the least of their verdicts."""
+
+    CONTRADICTED = 0
+    INCONCLUSIVE = 1
+    NOT_TESTABLE = 2
+    SUPPORTED = 3
+
+    @property
+    def words(self) -> str:
+        return "not testable in this study" if self is Verdict.NOT_TESTABLE else self.name.lower()
+
+
+def verdicts(comparisons: Sequence[tuple[Interval, Expectation]]) -> list[Verdict]:
+    """An effect must clear the nearest bound of what is expected, to either side, after Holm's correction."""
+    tests = [_test(effect, expected) for effect, expected in comparisons]
+    signs = holm([distance for distance, _ in tests])
+    by_agreement = {1: Verdict.SUPPORTED, 0: Verdict.INCONCLUSIVE, -1: Verdict.CONTRADICTED}
+    return [by_agreement[sign * claimed] for sign, (_, claimed) in zip(signs, tests, strict=True)]
+
+
+def _test(effect: Interval, expected: Expectation) -> tuple[Interval, int]:
+    """The effect less its bound, and the sign that the claim gives that."""
+    if expected in ("higher", "lower"):
+        return effect, 1 if expected == "higher" else -1
+    outwards = int(math.copysign(1, effect.value))
+    return effect.minus(outwards * MARGIN), outwards if expected == "different" else -outwards

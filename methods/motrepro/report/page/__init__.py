@@ -1,0 +1,1 @@
+"""One HTML file with all of a study's results."""

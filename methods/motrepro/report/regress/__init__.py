@@ -1,0 +1,1 @@
+"""Whether a run's numbers are the reference's."""

@@ -1,0 +1,103 @@
+"""Why py-motmetrics gives the same files other scores than TrackEval, and where the identity switches are."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import motmetrics
+import numpy as np
+
+from motrepro.data.benchmarks import class_number
+from motrepro.data.boxes import Boxes
+from motrepro.data.labels import first_frame_number, written_ids
+from motrepro.data.mot import Source
+from motrepro.scoring.given import Pair
+from motrepro.scoring.rules import MATCH_IOU, sequence_data
+from motrepro.scoring.switches import Switch, replay
+
+# Each is what a step changes, on the way from TrackEval's scores to motmetrics'.
+_CAUSES = (
+    "motmetrics remembers a match over a gap",
+    "it settles contested matches otherwise",
+    "it keeps the boxes on distractors and in ignore regions",
+)
+Data = Mapping[str, Any]
+
+
+def explanation(videos: Iterable[Pair], scores: Mapping[str, Any]) -> dict[str, Any]:
+    """Under "motmetrics" are TrackEval's `scores`, the change from each cause, and motmetrics' own."""
+    remembering, same_boxes, all_boxes = (Counter[str]() for _ in _CAUSES)
+    switches: list[dict[str, Any]] = []
+    for pair in videos:
+        for name in pair.classes:
+            tracks = pair.tracks[pair.tracks.classes == class_number(name)]
+            data = sequence_data(pair.truth, tracks, pair.video.benchmark, name)
+            switches += _described(replay(data)[1], data, pair, name)
+            matches, changes = replay(data, remembers=True)
+            remembering.update(
+                FP=data["num_tracker_dets"] - matches, FN=data["num_gt_dets"] - matches, IDS=len(changes)
+            )
+            remembering.update(objects=data["num_gt_dets"])
+            same_boxes.update(_motmetrics_counts(data))
+            all_boxes.update(_motmetrics_counts(sequence_data(pair.truth.scored(), tracks, None, name)))
+
+    ours = {metric: scores[metric] for metric in ("MOTA", "IDF1", "IDS", "FP", "FN")}
+    # IDF1 matches whole tracks, so no rule for single frames moves it.
+    stages = [ours, _rates(remembering) | {"IDF1": ours["IDF1"]}, _rates(same_boxes), _rates(all_boxes)]
+    steps = [
+        {"scores": cause} | {metric: after[metric] - before[metric] for metric in ours}
+        for cause, (before, after) in zip(_CAUSES, pairwise(stages), strict=True)
+    ]
+    return {
+        "motmetrics": [{"scores": "TrackEval"} | ours, *steps, {"scores": "motmetrics"} | stages[-1]],
+        "switches": switches,
+    }
+
+
+def _motmetrics_counts(data: Data) -> dict[str, int]:
+    if not data["num_timesteps"]:
+        return {}
+    events = motmetrics.MOTAccumulator(auto_id=True)
+    for targets, tracks, ious in zip(data["gt_ids"], data["tracker_ids"], data["similarity_scores"], strict=True):
+        events.update(targets, tracks, np.where(ious >= MATCH_IOU, 1 - ious, np.nan))  # its iou_matrix fails on NumPy 2
+    names = {"FP": "num_false_positives", "FN": "num_misses", "IDS": "num_switches", "IDTP": "idtp"}
+    names |= {"objects": "num_objects", "boxes": "num_predictions"}
+    found = motmetrics.metrics.create().compute(events, metrics=list(names.values()), return_dataframe=False)
+    return {ours: int(found[theirs]) for ours, theirs in names.items()}
+
+
+def _rates(counts: Counter[str]) -> dict[str, float]:
+    errors = {name: counts[name] for name in ("IDS", "FP", "FN")}
+    mota = 100 * (1 - sum(errors.values()) / counts["objects"])
+    return {"MOTA": mota, "IDF1": 200 * counts["IDTP"] / (counts["objects"] + counts["boxes"])} | errors
+
+
+def _described(switches: list[Switch], data: Data, pair: Pair, name: str) -> Iterator[dict[str, Any]]:
+    if not switches:
+        return
+    target = _id_names(pair.truth, data["gt_id_values"], pair.sources[0], pair)
+    track = _id_names(pair.tracks, data["tracker_id_values"], pair.sources[1], pair)
+    frames = np.array(data["frames"]) + first_frame_number(pair.video) - 1
+    for switch in switches:
+        yield {
+            "video": pair.video.name,
+            **({"class": name} if len(pair.classes) > 1 else {}),
+            "frame": int(frames[switch.step]),
+            **({"renumbered": int(frames[switch.step]) - pair.skipped} if pair.skipped else {}),
+            "object": target(switch.target),
+            "from_track": track(switch.old_track),
+            "to_track": track(switch.new_track),
+            "last_matched": int(frames[switch.last_step]),
+        }
+
+
+def _id_names(boxes: Boxes, values: np.ndarray, source: Source, pair: Pair) -> Callable[[int], str]:
+    """From an index of `sequence_data` to the id as its file has it, which may be text or may restart in each class."""
+    rows = dict(zip(boxes.ids.tolist(), boxes.source_rows.tolist(), strict=True))
+    if isinstance(source, str | os.PathLike):
+        written = written_ids(Path(source), pair.video)
+        return lambda index: written(rows[values[index]])
+    return lambda index: f"{np.asarray(source)[rows[values[index]], 1]:.0f}"

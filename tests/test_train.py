@@ -1,0 +1,104 @@
+"""motrepro train, and motrepro track with its model."""
+
+import shutil
+
+import av
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from typer.testing import CliRunner
+
+import motrepro
+from motrepro.cli.main import app
+from motrepro.data.labels import read_truth
+from motrepro.data.video import open_video
+from motrepro.errors import InputError
+from motrepro.models.embedder import Embedder
+from motrepro.tracking.settings import TRACKERS
+from support import write_rows
+
+
+def command(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def train(data, out, *options):
+    command("train", data, "--study", "demo", "--out", out, *options)
+    return torch.load(out)["weights"]
+
+
+@pytest.fixture(scope="module")
+def model(drawn, tmp_path_factory):
+    train(drawn / "a", path := tmp_path_factory.mktemp("model") / "model.pt")
+    return path
+
+
+@pytest.fixture
+def frames(drawn, tmp_path):
+    """As a user has them: with other names, from 0, and with nothing beside them."""
+    (folder := tmp_path / "my frames").mkdir()
+    for number, path in enumerate(sorted((drawn / "a" / "img1").iterdir())):
+        shutil.copy(path, folder / f"shot{number}.jpg")
+    return folder
+
+
+def test_bare_frames_and_boxes_without_identities_give_the_same_model(drawn, model, frames, tmp_path):
+    truth = read_truth(open_video(drawn / "a")).scored()
+    boxes = np.column_stack([truth.frames, np.full(len(truth), -1), truth.xywh])[::-1]
+    weights = train(frames, tmp_path / "model.pt", "--boxes", write_rows(tmp_path / "boxes.txt", boxes))
+    assert all(torch.equal(weights[key], values) for key, values in torch.load(model)["weights"].items())
+    assert not list(tmp_path.glob(".*"))
+
+
+def test_the_model_tells_apart_the_walkers_of_another_video(drawn, model):
+    truth = read_truth(video := open_video(drawn / "b")).scored()
+    vectors = Embedder.load(model)(video, truth, range(1, 41))
+    now, later = (truth.by_frame()[frame] for frame in (10, 15))
+    best = truth.ids[now][(vectors[later] @ vectors[now].T).argmax(axis=1)]
+    assert (best == truth.ids[later]).mean() > 0.7
+
+
+@pytest.mark.parametrize("tracker", TRACKERS)
+def test_every_tracker_takes_the_model(drawn, model, tmp_path, tracker):
+    command("track", drawn / "b", "--model", model, "--tracker", tracker, "--out", tmp_path)
+    assert motrepro.score(drawn / "b", tmp_path)["IDF1"] > 50
+
+
+def test_a_video_file_is_tracked_like_its_frames(drawn, model, frames, tmp_path):
+    with av.open(tmp_path / "clip.mkv", "w") as clip:
+        stream = clip.add_stream("ffv1", 10)
+        stream.width, stream.height, stream.pix_fmt = 256, 160, "bgr0"
+        for path in sorted((drawn / "a" / "img1").iterdir()):
+            clip.mux(stream.encode(av.VideoFrame.from_image(Image.open(path))))
+        clip.mux(stream.encode())
+    for data in (tmp_path / "clip.mkv", frames):
+        options = ["--detections", drawn / "a" / "det" / "det.txt", "--tracker", "fairmot", "--model", model]
+        command("track", data, *options, "--out", tmp_path / "out")
+    assert (tmp_path / "out" / "clip.txt").read_text() == (tmp_path / "out" / "my frames.txt").read_text() != ""
+
+
+def test_mistakes_are_named_and_lose_nothing(drawn, model, frames, tmp_path):
+    out, boxes, before = tmp_path / "new.pt", drawn / "a" / "gt" / "gt.txt", model.read_bytes()
+    with pytest.raises(InputError, match="exists"):
+        train(drawn / "a", model)
+    assert model.read_bytes() == before
+    with pytest.raises(InputError, match="with --boxes"):
+        train(frames, out)
+    with pytest.raises(InputError, match="too little to learn from"):
+        train(frames, out, "--boxes", write_rows(tmp_path / "one.txt", [[1, -1, 0, 0, 9, 9]]))
+    with pytest.raises(InputError, match="ends at frame 40"):
+        train(frames, out, "--boxes", write_rows(tmp_path / "late.txt", [[41, -1, 0, 0, 9, 9]]))
+    (frames / "shot7.jpg").unlink()
+    with pytest.raises(InputError, match=r"from shot6\.jpg to shot8\.jpg"):
+        train(frames, out, "--boxes", boxes)
+    assert not out.exists()
+
+
+def test_a_model_whose_keys_do_not_match_is_refused(drawn, model, tmp_path):
+    saved = torch.load(model)
+    saved["weights"].popitem()
+    torch.save(saved, tmp_path / "cut.pt")
+    for path, message in ((tmp_path / "cut.pt", "do not match"), (drawn / "a" / "seqinfo.ini", "not a checkpoint")):
+        with pytest.raises(InputError, match=message):
+            command("track", drawn / "a", "--model", path, "--out", tmp_path / "out")
