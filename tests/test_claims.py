@@ -9,7 +9,7 @@ from motrepro.errors import InputError
 from motrepro.report.claims.definition import Claim
 from motrepro.report.claims.judging import judge
 from motrepro.report.claims.page import claims_csv
-from motrepro.report.claims.verdicts import MARGIN, Verdict, verdicts
+from motrepro.report.claims.verdicts import MARGIN, Verdict, detectable, verdicts
 from motrepro.report.results import Results
 from motrepro.report.targets import Targets
 from motrepro.scoring.intervals import Estimate, Interval
@@ -58,12 +58,13 @@ def test_a_false_verdict_comes_at_most_about_once_in_twenty(spreads, truth, expe
 
 @pytest.mark.parametrize("spreads", SPREADS)
 def test_an_effect_of_the_detectable_size_is_found_four_times_in_five(spreads):
-    stated = np.median([one.detectable(3) for one in simulated_differences(0, *spreads, TRIALS)])
+    """Each study states a size, which is planted in a new one."""
+    studies, repeats = (simulated_differences(0, *spreads, TRIALS, seed) for seed in (0, 1))
+    planted = [repeat.minus(-detectable(study, 3)) for study, repeat in zip(studies, repeats, strict=True)]
     nothing = [(Interval.around(0, 1, 6), "higher")] * 2  # so that Holm's strictest step applies
-    found = [verdicts([(one, "higher"), *nothing])[0] for one in simulated_differences(stated, *spreads, TRIALS, 1)]
-    rate = np.mean([verdict == Verdict.SUPPORTED for verdict in found])
+    rate = np.mean([verdicts([(one, "higher"), *nothing])[0] == Verdict.SUPPORTED for one in planted])
     print(f"found: {rate:.3f}")
-    assert 0.7 <= rate <= 0.9
+    assert 0.75 <= rate <= 0.87
 
 
 def judged(values, parts, published=(), describes_only=False, papers_model=False, **claim):

@@ -63,7 +63,7 @@ def accepted(tmp_path_factory):
     [
         ("kalman", "1 / 20", "0.05", []),
         ("kalman", "1 / 20", "1 / 21", ["plain", "+UTL"]),
-        ("utl", "return risk - threshold", "return threshold - risk", ["+UTL"]),
+        ("utl", "delta[row] = uncertainty(", "delta[row] = -uncertainty(", ["+UTL"]),
     ],
     ids=["a harmless edit", "a Kalman constant", "the sign of delta"],
 )

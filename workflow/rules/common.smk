@@ -10,7 +10,7 @@ from motrepro.experiments.sources import check_files
 from motrepro.report.targets import Targets
 
 WORKFLOW = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent
-ENVIRONMENT = str(WORKFLOW.parent / "environment.yml")
+ENVIRONMENT = next(map(str, WORKFLOW.parent.glob("environment.yml")), None)  # an installed package has none
 # One thread a job, so that a seed gives the same numbers on any number of cores. The allocator's settings keep freed
 # tensors for reuse, which makes the backbone a third faster on Linux.
 RUN_JOB = (

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
 import numpy as np
-from scipy.special import nctdtrinc, stdtr, stdtrit
+from scipy.special import stdtr, stdtrit
 
 Counts = TypeVar("Counts")
-LEVEL, POWER = 0.05, 0.8
+LEVEL = 0.05
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,6 @@ class Interval:
 
     def minus(self, bound: float) -> Self:
         return self if self.low is None else self.around(self.value - bound, self.error, self.freedom)
-
-    def detectable(self, comparisons: int = 1) -> float | None:
-        """The true effect that this spread would show four times in five, at the strictest step of Holm's method."""
-        if self.low is None:
-            return None
-        critical = stdtrit(self.freedom, 1 - LEVEL / (2 * comparisons))
-        return float(nctdtrinc(self.freedom, 1 - POWER, critical)) * self.error
 
     def clipped(self, least: float, most: float) -> Self:
         if self.low is None or self.high is None:

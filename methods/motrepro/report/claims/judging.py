@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from motrepro.report.claims.definition import Claim, Comparison, Part
-from motrepro.report.claims.verdicts import MARGIN, Verdict, verdicts
+from motrepro.report.claims.verdicts import MARGIN, Verdict, detectable, verdicts
 from motrepro.report.results import Results
 from motrepro.report.tables.definition import METRICS, SPEEDS
 from motrepro.scoring.intervals import Estimate, Interval
@@ -68,7 +68,7 @@ def judge(claim: Claim, results: Results, describes_only: bool, papers_model: bo
     return Judgement(
         claim,
         results,
-        [replace(one, detectable=one.effect.detectable(family) if one.effect else None) for one in findings],
+        [replace(one, detectable=detectable(one.effect, family) if one.effect else None) for one in findings],
     )
 
 

@@ -14,7 +14,7 @@ _RULES = (
     "is supported if all of its comparisons are, and contradicted if one is.",
     "Brackets hold uncorrected 95 % intervals. The room is the difference between the best control and the worst: a "
     "study that leaves no more room than the claimed effect cannot test it. Detectable is the smallest true effect, or "
-    "distance from a bound, that the measured spread would show four times in five. The paper's values are only a "
+    "distance from a bound, that a repeat of the study would find four times in five. The paper's values are only a "
     "reference. Direct measures are secondary evidence, and change no verdict.",
 )
 _EXPECTED = {"higher": "above 0", "lower": "below 0", "same": f"within ±{MARGIN}", "different": f"beyond ±{MARGIN}"}

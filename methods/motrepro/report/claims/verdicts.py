@@ -4,10 +4,16 @@ import math
 from collections.abc import Sequence
 from enum import IntEnum
 
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import chdtri, ndtr, stdtrit
+
 from motrepro.report.claims.definition import Expectation
-from motrepro.scoring.intervals import Interval, holm
+from motrepro.scoring.intervals import LEVEL, Interval, holm
 
 MARGIN = 0.2  # points within which two rows are the same: about the spread of U2MOT's Table A4
+POWER = 0.8
+_QUANTILES = (np.arange(50) + 0.5) / 50
 
 
 class Verdict(IntEnum):
@@ -29,6 +35,26 @@ def verdicts(comparisons: Sequence[tuple[Interval, Expectation]]) -> list[Verdic
     signs = holm([distance for distance, _ in tests])
     by_agreement = {1: Verdict.SUPPORTED, 0: Verdict.INCONCLUSIVE, -1: Verdict.CONTRADICTED}
     return [by_agreement[sign * claimed] for sign, (_, claimed) in zip(signs, tests, strict=True)]
+
+
+def detectable(effect: Interval, comparisons: int) -> float | None:
+    """The true effect that a repeat of the study would find four times in five, at the strictest step of Holm's method.
+
+    The usual formula takes the measured spread for the true one, and with so few videos finds only seven in ten. So
+    the power is averaged over what the measured spread may be, as a share of the true one.
+    """
+    if effect.low is None:
+        return None
+    freedom = max(effect.freedom / 2, min(effect.freedom, 2))  # videos of unequal size are worth half as many
+    critical, shares = (
+        stdtrit(effect.freedom, 1 - LEVEL / (2 * comparisons)),
+        np.sqrt(chdtri(freedom, _QUANTILES) / freedom),
+    )
+
+    def power(errors: float) -> float:
+        return float(ndtr(errors * shares[:, None] - critical * shares).mean())
+
+    return float(brentq(lambda errors: power(errors) - POWER, 0, 100 * critical)) * effect.error
 
 
 def _test(effect: Interval, expected: Expectation) -> tuple[Interval, int]:

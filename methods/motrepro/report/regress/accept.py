@@ -17,5 +17,6 @@ def run(task: Task, out: Path) -> None:
         print(copy)
     # From the reference itself, so that its verdicts are those of all its tables, whichever were accepted just now.
     folder = Path(task.settings["reference"])
-    write_claims(task.settings, stored_in(folder, task.settings["claims"]), folder)
-    print(folder / "claims.md")
+    if claiming := stored_in(folder, task.settings["claims"]):
+        write_claims(task.settings, claiming, folder)
+        print(folder / "claims.md")
