@@ -97,7 +97,8 @@ def test_the_filter_in_blocks_is_the_textbooks(by_aspect):
         kalman.move(state, camera, by_aspect)
         textbook.move(camera)
         residual, spread = textbook.innovation(box)
-        assert kalman.mahalanobis(state, box, by_aspect) == pytest.approx(residual @ np.linalg.solve(spread, residual))
+        distance = kalman.mahalanobis(state, box, by_aspect, np.inf)
+        assert distance == pytest.approx(residual @ np.linalg.solve(spread, residual))
         if rng.random() < 0.7:
             kalman.correct(state, box, by_aspect)
             textbook.correct(box)

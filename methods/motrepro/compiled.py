@@ -18,12 +18,24 @@ _CACHE = Path(numba.config.CACHE_DIR or _PACKAGE / "__pycache__") / f"numba-{_DI
 
 
 def compiled(function: Function) -> Function:
-    return _compile(function)
+    return _compile(function, _nrt=True)
+
+
+def in_place(function: Function) -> Function:
+    """As `compiled`, for a function that makes no array. It counts no references, which would take half its time."""
+    return _compile(function, _nrt=False, forceinline=True)
 
 
 def vectorised(function: Function) -> Function:
-    """As `compiled`, but free to reorder a sum, which lets it use SIMD."""
-    return _compile(function, fastmath={"reassoc", "contract"})
+    """As `in_place`, but free to reorder a sum, which lets it use SIMD."""
+    return _compile(function, _nrt=False, forceinline=True, fastmath={"reassoc", "contract"})
+
+
+def for_types_of(function: Function, *arguments: Any) -> Function:
+    """The compiled function, without the dispatch on its arguments' types. They must always be those of these."""
+    if numba.config.DISABLE_JIT:  # as a debugger needs
+        return function
+    return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
 
 
 def _compile(function: Function, **options: object) -> Function:

@@ -19,7 +19,8 @@ _MOST_INSIDE_OUT = 0.01
 def checked_boxes(table: Table, video: Video, classes: np.ndarray | None = None) -> Boxes:
     """Without `classes`, all are pedestrians."""
     values = table.values
-    _check_frames(table, video)
+    _check_finite(table)
+    check_frames(table, video)
     _check_sizes(table, video)
     order = np.argsort(values[:, 0], kind="stable")
     return Boxes(
@@ -91,18 +92,20 @@ def from_corners(table: Table) -> Table:
 
 
 def _check_finite(table: Table) -> None:
-    table.refuse(~np.isfinite(table.values[:, :7]).all(axis=1), "a value is NaN or infinite. Mend or remove the row.")
+    if not (finite := np.isfinite(table.values[:, :7])).all():
+        table.refuse(~finite.all(axis=1), "a value is NaN or infinite. Mend or remove the row.")
 
 
-def _check_frames(table: Table, video: Video) -> None:
-    _check_finite(table)
-    frames = table.values[:, 0]
-    table.refuse((frames % 1 != 0) | (frames >= LARGEST_EXACT), "the frame must be a whole number below 2^53.")
+def check_frames(table: Table, video: Video) -> None:
+    frames = np.ascontiguousarray(table.values[:, 0])
+    table.refuse(
+        (frames != np.floor(frames)) | (frames >= LARGEST_EXACT), "the frame must be a whole number below 2^53."
+    )
     table.refuse(frames < 1, "frames are numbered from 1. If the file counts from 0, add 1 to every frame.")
-    if len(frames) > MOST_BOXES_IN_A_FRAME:
-        numbers, counts = np.unique(frames, return_counts=True)
+    ordered = frames if (frames[1:] >= frames[:-1]).all() else np.sort(frames)
+    if (crowded := ordered[MOST_BOXES_IN_A_FRAME:] == ordered[:-MOST_BOXES_IN_A_FRAME]).any():
         table.refuse(
-            np.isin(frames, numbers[counts > MOST_BOXES_IN_A_FRAME]),
+            frames == ordered[crowded.argmax()],
             f"this frame has more than {MOST_BOXES_IN_A_FRAME:,} boxes. Keep the best, or check the frames' column.",
         )
     if video.length is not None:

@@ -42,17 +42,22 @@ class Table:
 
 
 def array_table(array: ArrayLike, source: str, columns: tuple[str, ...]) -> Table:
+    return Table(array_values(array, source, columns), source)
+
+
+def array_values(array: ArrayLike, source: str, columns: tuple[str, ...]) -> np.ndarray:
     """`columns` names those that every row must have."""
-    expected = f"{source}: expected rows of numbers with the columns {', '.join(columns)}"
     try:
         values = np.asarray(array, dtype=np.float64)
     except (TypeError, ValueError):
-        raise InputError(f"{expected}.") from None
-    if values.size == 0:
-        return Table(np.empty((0, len(columns))), source)
-    if values.ndim != 2 or values.shape[1] < len(columns):
-        raise InputError(f"{expected}; found an array of shape {values.shape}.")
-    return Table(values, source)
+        found = ""
+    else:
+        if values.ndim == 2 and values.shape[1] >= len(columns):
+            return values
+        if values.size == 0:
+            return np.empty((0, len(columns)))
+        found = f"; found an array of shape {values.shape}"
+    raise InputError(f"{source}: expected rows of numbers with the columns {', '.join(columns)}{found}.")
 
 
 def read_table(path: Path, columns: tuple[str, ...], words: tuple[str, Mapping[str, int]] | None = None) -> Table:

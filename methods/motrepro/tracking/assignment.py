@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motrepro.compiled import compiled
+from motrepro.compiled import compiled, in_place
 
 UNMATCHED = -1
 
@@ -21,11 +21,14 @@ class Matching(NamedTuple):
 
     column_of: np.ndarray
     row_of: np.ndarray
+    numbers: np.ndarray  # this and the next are the solver's scratch space
+    indices: np.ndarray
 
 
 @compiled
 def no_matches(rows: int, columns: int) -> Matching:
-    return Matching(np.full(rows, UNMATCHED), np.full(columns, UNMATCHED))
+    scratch = np.empty((3, columns)), np.empty((3, columns), np.int64)
+    return Matching(np.full(rows, UNMATCHED), np.full(columns, UNMATCHED), scratch[0], scratch[1])
 
 
 @compiled
@@ -39,26 +42,23 @@ def all_pairs(rows: int, columns: int) -> Pairs:
     return Pairs(starts, pair_columns)
 
 
-@compiled
+@in_place
 def unmatch(matching: Matching, row: int) -> None:
     matching.row_of[matching.column_of[row]] = UNMATCHED
     matching.column_of[row] = UNMATCHED
 
 
-@compiled
+@in_place
 def match(pairs: Pairs, costs: np.ndarray, limit: float, matching: Matching) -> None:
     """Add to `matching` the pairs that maximise Σ(limit − cost), among rows and columns that it leaves unmatched.
 
     This is the Hungarian method by shortest augmenting paths, in which every row may also stay unmatched at the cost
     `limit`. Pairs at or above the limit are never visited, so a sparse problem takes nearly linear time.
     """
-    starts, columns = pairs
-    column_of, row_of = matching
-    count = len(row_of)
-    numbers, indices = np.empty((3, count)), np.empty((3, count), np.int64)
+    (starts, columns), (column_of, row_of, numbers, indices) = pairs, matching
     price, held_cost, distance = numbers[0], numbers[1], numbers[2]
     via_row, via_pair, reached = indices[0], indices[1], indices[2]
-    for column in range(count):
+    for column in range(len(row_of)):
         price[column] = 0
         distance[column] = np.inf if row_of[column] == UNMATCHED else -np.inf  # -inf puts a column out of reach
 
@@ -107,7 +107,7 @@ def match(pairs: Pairs, costs: np.ndarray, limit: float, matching: Matching) -> 
             column, column_of[row] = column_of[row], column
 
 
-@compiled
+@in_place
 def _among(values: np.ndarray, count: int, value: int) -> bool:
     """Only rounding can offer a shorter way to a settled column, but taking it would close a loop."""
     for place in range(count):  # noqa: SIM110 (Numba compiles no generators)

@@ -1,19 +1,22 @@
 """From settings to a tracker's compiled form, and the loop that runs any of them over frames."""
 
+import math
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba.extending import overload
 
-from motrepro.compiled import compiled
+from motrepro.compiled import compiled, for_types_of, in_place
 from motrepro.tracking import kalman, life_cycle
 from motrepro.tracking import tracks as pool
+from motrepro.tracking.costs import dot
 from motrepro.tracking.life_cycle import LifeCycle
 from motrepro.tracking.review import Utl
-from motrepro.tracking.settings import GALLERY, TrackerSettings
+from motrepro.tracking.settings import GALLERY, TrackerName, TrackerSettings
 from motrepro.tracking.trackers import byte, deepsort, fairmot, motdt
-from motrepro.tracking.tracks import Tracks
+from motrepro.tracking.tracks import SCORE, Tracks
 
 _STEPS: dict[type, Callable[..., None]] = {
     byte.Byte: byte.step,
@@ -61,6 +64,14 @@ def no_tracks(settings: TrackerSettings, dimension: int) -> Tracks:
     return tracks
 
 
+@cache
+def compiled_run(name: TrackerName) -> Callable[..., int]:
+    """`run` for one tracker. Numba would take as long to learn a call's types as a frame takes to track."""
+    settings, integers, numbers = TrackerSettings(name=name), np.empty(0, np.int64), np.empty((0, 0))
+    inputs = (0, integers, numbers, numbers.astype(np.float32), np.empty((0, 2, 3)), numbers, integers)
+    return for_types_of(run, configure(settings, None), no_tracks(settings, 0), *inputs)
+
+
 def _without_byte_habits(life: LifeCycle) -> LifeCycle:
     return life._replace(predicts_unconfirmed=True, confirms_first_frame=False, deletes_duplicates=False)
 
@@ -90,34 +101,70 @@ def run(
 ) -> int:
     """Advance `count` frames; `steps` gives each detection's frame among them, from 0. Resumes from `progress`.
 
-    Fills `rows` with step, id, x, y, w, h, score and the detection's row, or -1 for a prediction. Returns 0 when done,
-    or else the tracks that the next frame may have, for which `tracks` or `rows` lacks room.
+    Fills `rows` with step, id, x, y, w, h, score and the detection's row, or -1 for a prediction. Returns 0 when done;
+    or the tracks that the next frame may have, for which `tracks` or `rows` lacks room; or, for an embedding that has
+    no direction, -1 less its row.
     """
     while progress[FRAMES_DONE] < count:
         step, start = progress[FRAMES_DONE], progress[DETECTIONS_READ]
         stop = start
-        while stop < len(steps) and steps[stop] == step:
+        while stop < len(detections) and steps[stop] == step:
             stop += 1
         most = pool.live(tracks) + stop - start
         if most == 0:  # skip the gap, however long
-            progress[FRAMES_DONE] = steps[start] if start < len(steps) else count
+            progress[FRAMES_DONE] = steps[start] if start < len(detections) else count
             tracks.totals[0]["frames"] += progress[FRAMES_DONE] - step
             continue
         if most > min(len(tracks.records), len(rows) - progress[ROWS_WRITTEN]):
             return most
 
-        life_cycle.predict(engine.life, tracks, camera_motion[step : step + 1])
-        _step(engine.rules, engine.life, engine.utl, tracks, detections[start:stop], embeddings[start:stop])
-        now = pool.now(tracks)
-        for track in range(pool.live(tracks)):
-            record, box = tracks.records[track], kalman.estimated_box(tracks.filters[track], tracks.by_aspect)
-            plausible = box[3] > 0 and box[2] * box[3] > engine.min_area and box[2] / box[3] <= engine.max_aspect
-            if plausible and life_cycle.is_output(engine.life, record["state"], now - record["last_frame"]):
-                source = start + record["row"] if record["last_detected"] == now else -1
-                for column, value in enumerate(
-                    (float(step), float(record["id"]), *box, record["score"], float(source))
-                ):
-                    rows[progress[ROWS_WRITTEN], column] = value
-                progress[ROWS_WRITTEN] += 1
+        used, units = np.empty((stop - start, 5)), np.empty((stop - start, embeddings.shape[1]), np.float32)
+        sources = np.empty(stop - start, np.int64)
+        kept = _gather(detections, embeddings, start, engine.lowest_score, used, units, sources)
+        if kept < 0:
+            return kept
+        life_cycle.predict(engine.life, tracks, camera_motion, step)
+        _step(engine.rules, engine.life, engine.utl, tracks, used[:kept], units[:kept])
+        life_cycle.tidy(engine.life, tracks)
+        progress[ROWS_WRITTEN] = _output(engine, tracks, step, sources, rows, progress[ROWS_WRITTEN])
         progress[FRAMES_DONE], progress[DETECTIONS_READ] = step + 1, stop
     return 0
+
+
+@in_place
+def _gather(
+    detections: np.ndarray,
+    embeddings: np.ndarray,
+    start: int,
+    lowest_score: float,
+    used: np.ndarray,
+    units: np.ndarray,
+    sources: np.ndarray,
+) -> int:
+    """Copy a frame's detections that play a part, with their embeddings at unit length. Returns how many do."""
+    count = 0
+    for row in range(start, start + len(used)):
+        sources[count], length = row, np.float32(math.sqrt(dot(embeddings, row, embeddings, row)))
+        if embeddings.shape[1] and not 0 < length < np.inf:
+            return -1 - row
+        for column in range(5):
+            used[count, column] = detections[row, column]
+        for entry in range(embeddings.shape[1]):
+            units[count, entry] = embeddings[row, entry] / length
+        count += detections[row, SCORE] > lowest_score
+    return count
+
+
+@in_place
+def _output(engine: Engine, tracks: Tracks, step: int, sources: np.ndarray, rows: np.ndarray, count: int) -> int:
+    """Add the frame's boxes after the first `count` rows, and return the new count."""
+    now = pool.now(tracks)
+    for track in range(pool.live(tracks)):
+        record = tracks.records[track]
+        if life_cycle.is_output(engine.life, record["state"], now - record["last_frame"]):
+            x, y, width, height = kalman.estimated_box(tracks.filters[track], tracks.by_aspect)
+            row, source = rows[count], sources[record["row"]] if record["last_detected"] == now else -1
+            row[0], row[1], row[2], row[3], row[4], row[5] = step, record["id"], x, y, width, height
+            row[6], row[7] = record["score"], source
+            count += height > 0 and width * height > engine.min_area and width / height <= engine.max_aspect
+    return count

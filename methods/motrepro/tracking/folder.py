@@ -16,7 +16,6 @@ from motrepro.data.splits import split_frames
 from motrepro.data.video import Video, base_name, files_for
 from motrepro.errors import InputError
 from motrepro.tracking.classes import classified_tracks
-from motrepro.tracking.inputs import unit_embeddings
 from motrepro.tracking.tracker import Tracker
 
 logger = logging.getLogger(__name__)
@@ -69,7 +68,7 @@ def track_file(video: Video, path: Path, options: Options) -> tuple[Boxes, range
 
 def stored_embeddings(folder: Path, video: Video, detections: Boxes, frames: range) -> np.ndarray:
     [(_, path)] = files_for([video], folder, ".npy")
-    return unit_embeddings(read_embeddings(path, len(detections)), len(detections), str(path))[detections.source_rows]
+    return read_embeddings(path, len(detections))[detections.source_rows]
 
 
 def _length(video: Video, detections: Boxes, split: str) -> int:

@@ -3,11 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from motrepro.compiled import compiled
-from motrepro.data.boxes import Boxes
-from motrepro.data.checks import checked_detections
+from motrepro.compiled import in_place
+from motrepro.data.checks import check_frames
 from motrepro.data.limits import MOST_BOXES_IN_A_FRAME
-from motrepro.data.table import Table, array_table
+from motrepro.data.table import Table, array_values
 from motrepro.data.video import Video
 from motrepro.errors import InputError
 from motrepro.tracking.costs import box_at
@@ -16,33 +15,33 @@ from motrepro.tracking.tracks import SCORE
 _BOX_COLUMNS = ("x", "y", "w", "h", "score")
 
 
-def video_detections(detections: ArrayLike) -> Boxes:
+def video_detections(detections: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """Their frames and their other columns, in order of frame; and that order, if it is not theirs."""
     values = _exactly(detections, ("frame", *_BOX_COLUMNS))
-    return checked_detections(Table(np.insert(values, 1, -1, axis=1), "detections"), Video("VIDEO"))
+    check_frames(Table(values, "detections"), Video("VIDEO"))
+    frames, boxes = values[:, 0].astype(np.int64), _valid(values[:, 1:])
+    if (frames[1:] >= frames[:-1]).all():
+        return frames, boxes, None
+    order = np.argsort(frames, kind="stable")
+    return frames[order], boxes[order], order
 
 
 def frame_detections(detections: ArrayLike) -> np.ndarray:
-    values = np.ascontiguousarray(_exactly(detections, _BOX_COLUMNS))
+    values = _exactly(detections, _BOX_COLUMNS)
     if len(values) > MOST_BOXES_IN_A_FRAME:
         raise InputError(f"detections: a frame may have {MOST_BOXES_IN_A_FRAME:,} boxes; found {len(values):,}.")
-    if (row := _first_invalid(values)) >= 0:
-        raise InputError(
-            f"detections, row {row} ({values[row].tolist()}): expected finite values, "
-            "no negative width or height, and a score within 0-1."
-        )
-    return values
+    return _valid(values)
 
 
-def unit_embeddings(embeddings: ArrayLike, count: int, source: str) -> np.ndarray:
-    vectors = _numbers(embeddings, np.float32, source)
+def embedding_rows(embeddings: ArrayLike, count: int) -> np.ndarray:
+    vectors = _numbers(embeddings, np.float32, "embeddings")
     if count == 0 and vectors.size == 0:
         return np.empty((0, 0), np.float32)
-    if vectors.ndim != 2 or len(vectors) != count:
-        raise InputError(f"{source}: expected one row for each of the {count} detections; found shape {vectors.shape}.")
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    if not (usable := np.isfinite(lengths) & (lengths > 0)).all():
-        raise InputError(f"{source}, row {usable.argmin()}: an embedding must be finite and not all zero.")
-    return vectors / lengths[:, None]
+    if vectors.ndim != 2 or len(vectors) != count or not vectors.size:
+        raise InputError(
+            f"embeddings: expected one row for each of the {count} detections; found shape {vectors.shape}."
+        )
+    return vectors
 
 
 def camera_matrices(matrices: ArrayLike, count: int) -> np.ndarray:
@@ -63,7 +62,7 @@ def _numbers(values: ArrayLike, kind: type, source: str) -> np.ndarray:
 
 def _exactly(detections: ArrayLike, columns: tuple[str, ...]) -> np.ndarray:
     """A further column is refused: in a det.txt it is the id, which would be read as x."""
-    values = array_table(detections, "detections", columns).values
+    values = array_values(detections, "detections", columns)
     if values.shape[1] != len(columns):
         raise InputError(
             f"detections: expected the {len(columns)} columns {', '.join(columns)}; found {values.shape[1]}."
@@ -71,7 +70,17 @@ def _exactly(detections: ArrayLike, columns: tuple[str, ...]) -> np.ndarray:
     return values
 
 
-@compiled
+def _valid(boxes: np.ndarray) -> np.ndarray:
+    values = np.ascontiguousarray(boxes)
+    if (row := _first_invalid(values)) >= 0:
+        raise InputError(
+            f"detections, row {row} ({values[row].tolist()}): expected finite values, "
+            "no negative width or height, and a score within 0-1."
+        )
+    return values
+
+
+@in_place
 def _first_invalid(detections: np.ndarray) -> int:
     for row in range(len(detections)):
         (x, y, width, height), score = box_at(detections, row), detections[row, SCORE]

@@ -9,7 +9,7 @@ A filter is a (2, 16) array: for each plane, the position, the velocity and the 
 
 import numpy as np
 
-from motrepro.compiled import compiled
+from motrepro.compiled import in_place
 from motrepro.tracking.costs import Box
 
 Vector = tuple[float, float]
@@ -25,7 +25,7 @@ POSITION_NOISE, VELOCITY_NOISE = 1 / 20, 1 / 160
 ASPECT_NOISE, ASPECT_VELOCITY_NOISE, ASPECT_MEASUREMENT_NOISE = 1e-2, 1e-5, 1e-1
 
 
-@compiled
+@in_place
 def start(state: np.ndarray, box: Box, by_aspect: bool) -> None:
     for plane in (CENTRE, SHAPE):
         for entry in range(FILTER_SHAPE[1]):
@@ -36,7 +36,7 @@ def start(state: np.ndarray, box: Box, by_aspect: bool) -> None:
         _add_matrix(state, plane, _VV, _noise(state, plane, by_aspect, 10 * VELOCITY_NOISE, ASPECT_VELOCITY_NOISE))
 
 
-@compiled
+@in_place
 def predict(state: np.ndarray, by_aspect: bool) -> None:
     for plane in (CENTRE, SHAPE):  # the shape last, as all noise scales with the size before the step
         pv, vv = _matrix(state, plane, _PV), _matrix(state, plane, _VV)
@@ -47,7 +47,7 @@ def predict(state: np.ndarray, by_aspect: bool) -> None:
         _add_vector(state, plane, _POSITION, _vector(state, plane, _VELOCITY))
 
 
-@compiled
+@in_place
 def stop_growing(state: np.ndarray, by_aspect: bool) -> None:
     """Keeps a lost track from swelling or vanishing while nothing corrects it."""
     state[SHAPE, _VELOCITY + 1] = 0
@@ -55,7 +55,7 @@ def stop_growing(state: np.ndarray, by_aspect: bool) -> None:
         state[SHAPE, _VELOCITY] = 0
 
 
-@compiled
+@in_place
 def correct(state: np.ndarray, box: Box, by_aspect: bool) -> None:
     for plane in (CENTRE, SHAPE):
         pp, pv = _matrix(state, plane, _PP), _matrix(state, plane, _PV)
@@ -68,7 +68,7 @@ def correct(state: np.ndarray, box: Box, by_aspect: bool) -> None:
         _add_matrix(state, plane, _VV, _negated(_product(velocity_gain, pv)))
 
 
-@compiled
+@in_place
 def move(state: np.ndarray, camera_motion: np.ndarray, by_aspect: bool) -> None:
     """Carry the state by the camera's 2×3 matrix. A shape held by aspect keeps that, and takes only the zoom."""
     turn = (camera_motion[0, 0], camera_motion[0, 1], camera_motion[1, 0], camera_motion[1, 1])
@@ -83,18 +83,20 @@ def move(state: np.ndarray, camera_motion: np.ndarray, by_aspect: bool) -> None:
     _add_vector(state, CENTRE, _POSITION, (camera_motion[0, 2], camera_motion[1, 2]))
 
 
-@compiled
-def mahalanobis(state: np.ndarray, box: Box, by_aspect: bool) -> float:
-    """The squared Mahalanobis distance of a box from the prediction."""
+@in_place
+def mahalanobis(state: np.ndarray, box: Box, by_aspect: bool, limit: float) -> float:
+    """The squared Mahalanobis distance of a box from the prediction, or any part of it that is beyond the limit."""
     total = 0.0
     for plane in (CENTRE, SHAPE):
         residual, precision = _innovation(state, plane, box, by_aspect)
         weighted = _applied(precision, residual)
         total += residual[0] * weighted[0] + residual[1] * weighted[1]
+        if total > limit:
+            break
     return total
 
 
-@compiled
+@in_place
 def estimated_box(state: np.ndarray, by_aspect: bool) -> Box:
     x, y = _vector(state, CENTRE, _POSITION)
     first, height = _vector(state, SHAPE, _POSITION)
@@ -102,7 +104,7 @@ def estimated_box(state: np.ndarray, by_aspect: bool) -> Box:
     return x - width / 2, y - height / 2, width, height
 
 
-@compiled
+@in_place
 def _measurement(box: Box, plane: int, by_aspect: bool) -> Vector:
     left, top, width, height = box
     if plane == CENTRE:
@@ -110,7 +112,7 @@ def _measurement(box: Box, plane: int, by_aspect: bool) -> Vector:
     return (width / height if by_aspect else width), height
 
 
-@compiled
+@in_place
 def _noise(state: np.ndarray, plane: int, by_aspect: bool, share_of_size: float, of_aspect: float) -> Matrix:
     width, height = _vector(state, SHAPE, _POSITION)
     across = down = share_of_size * height
@@ -121,7 +123,7 @@ def _noise(state: np.ndarray, plane: int, by_aspect: bool, share_of_size: float,
     return across * across, 0.0, 0.0, down * down
 
 
-@compiled
+@in_place
 def _innovation(state: np.ndarray, plane: int, box: Box, by_aspect: bool) -> tuple[Vector, Matrix]:
     """The box's residual, and the inverse of that residual's covariance."""
     measured, expected = _measurement(box, plane, by_aspect), _vector(state, plane, _POSITION)
@@ -135,43 +137,43 @@ def _innovation(state: np.ndarray, plane: int, box: Box, by_aspect: bool) -> tup
 # 2×2 algebra on tuples, which stay in registers where small arrays would be allocated.
 
 
-@compiled
+@in_place
 def _vector(state: np.ndarray, plane: int, at: int) -> Vector:
     return state[plane, at], state[plane, at + 1]
 
 
-@compiled
+@in_place
 def _matrix(state: np.ndarray, plane: int, at: int) -> Matrix:
     return state[plane, at], state[plane, at + 1], state[plane, at + 2], state[plane, at + 3]
 
 
-@compiled
+@in_place
 def _add_vector(state: np.ndarray, plane: int, at: int, term: Vector) -> None:
     for entry in range(2):
         state[plane, at + entry] += term[entry]
 
 
-@compiled
+@in_place
 def _add_matrix(state: np.ndarray, plane: int, at: int, term: Matrix) -> None:
     for entry in range(4):
         state[plane, at + entry] += term[entry]
 
 
-@compiled
+@in_place
 def _transposed(m: Matrix) -> Matrix:
     return m[0], m[2], m[1], m[3]
 
 
-@compiled
+@in_place
 def _negated(m: Matrix) -> Matrix:
     return -m[0], -m[1], -m[2], -m[3]
 
 
-@compiled
+@in_place
 def _applied(m: Matrix, v: Vector) -> Vector:
     return m[0] * v[0] + m[1] * v[1], m[2] * v[0] + m[3] * v[1]
 
 
-@compiled
+@in_place
 def _product(m: Matrix, n: Matrix) -> Matrix:
     return m[0] * n[0] + m[1] * n[2], m[0] * n[1] + m[1] * n[3], m[2] * n[0] + m[3] * n[2], m[2] * n[1] + m[3] * n[3]

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motrepro.compiled import compiled
+from motrepro.compiled import compiled, in_place
 from motrepro.tracking import kalman
 from motrepro.tracking import tracks as pool
-from motrepro.tracking.assignment import UNMATCHED
-from motrepro.tracking.association import Frame
+from motrepro.tracking.assignment import Pairs
+from motrepro.tracking.association import HIGH, Frame, row_is_free
 from motrepro.tracking.costs import INCLUSIVE, box_at, overlaps
 from motrepro.tracking.tracks import CONFIRMED, DELETED, LOST, SCORE, UNCONFIRMED, Tracks
 
@@ -29,9 +29,9 @@ class LifeCycle(NamedTuple):
     output_misses: int = 0  # frames for which a lost track's prediction is still output
 
 
-@compiled
-def predict(life: LifeCycle, tracks: Tracks, camera_motion: np.ndarray) -> None:
-    """Move on to the next frame. `camera_motion` holds its 2×3 matrix, or none."""
+@in_place
+def predict(life: LifeCycle, tracks: Tracks, camera_motion: np.ndarray, step: int) -> None:
+    """Move on to the next frame. `camera_motion[step]` is its 2×3 matrix, where there is one."""
     tracks.totals[0]["frames"] += 1
     for track in range(pool.live(tracks)):
         state, estimate = tracks.records[track]["state"], tracks.filters[track]
@@ -39,13 +39,13 @@ def predict(life: LifeCycle, tracks: Tracks, camera_motion: np.ndarray) -> None:
             kalman.stop_growing(estimate, tracks.by_aspect)
         if state != UNCONFIRMED or life.predicts_unconfirmed:
             kalman.predict(estimate, tracks.by_aspect)
-        if len(camera_motion):
-            kalman.move(estimate, camera_motion[0], tracks.by_aspect)
+        if step < len(camera_motion):
+            kalman.move(estimate, camera_motion[step], tracks.by_aspect)
 
 
-@compiled
-def conclude(life: LifeCycle, tracks: Tracks, frame: Frame, rows: np.ndarray) -> None:
-    """Update, lose and delete tracks by the frame's matching, and start new ones from the leftovers among `rows`."""
+@in_place
+def conclude(life: LifeCycle, tracks: Tracks, frame: Frame) -> None:
+    """Update, lose and delete tracks by the frame's matching, and start new ones from its high leftovers."""
     now = pool.now(tracks)
     pool.extend(tracks, frame.detections, frame.matching.column_of, len(frame.embeddings))
     for track in range(pool.live(tracks)):
@@ -59,18 +59,22 @@ def conclude(life: LifeCycle, tracks: Tracks, frame: Frame, rows: np.ndarray) ->
             record["state"] = LOST
 
     state = CONFIRMED if life.confirms_first_frame and now == 1 else UNCONFIRMED
-    for row in range(len(rows)):
+    for row in range(len(frame.groups)):
         (_, _, width, height), score = box_at(frame.detections, row), frame.detections[row, SCORE]
         has_area = width > 0 and height > 0  # a filter's noise scales with its size
-        if rows[row] and frame.matching.row_of[row] == UNMATCHED and score >= life.birth_score and has_area:
+        if row_is_free(frame, row, HIGH) and score >= life.birth_score and has_area:
             pool.start(tracks, frame.detections, row, state)
     pool.remember(tracks, frame.embeddings)
+
+
+@compiled
+def tidy(life: LifeCycle, tracks: Tracks) -> None:
     if life.deletes_duplicates:
         _delete_duplicates(tracks)
     pool.sweep(tracks)
 
 
-@compiled
+@in_place
 def is_output(life: LifeCycle, state: int, missed_frames: int) -> bool:
     return life.outputs_unconfirmed if state == UNCONFIRMED else missed_frames <= life.output_misses
 
@@ -78,18 +82,34 @@ def is_output(life: LifeCycle, state: int, missed_frames: int) -> bool:
 @compiled
 def _delete_duplicates(tracks: Tracks) -> None:
     """Where a lost track lies on an active one, keep the one that has lived longer."""
-    records, boxes, is_active = tracks.records, pool.boxes(tracks), pool.in_state(tracks, CONFIRMED | UNCONFIRMED)
-    lost, lost_boxes, count = np.empty(len(boxes), np.int64), np.empty_like(boxes), 0
-    for track in range(len(boxes)):
-        if records[track]["state"] == LOST:
-            lost[count] = track
-            for side in range(4):
-                lost_boxes[count, side] = boxes[track, side]
-            count += 1
-    pairs, ious = overlaps(lost_boxes[:count], boxes, INCLUSIVE)
-    for place in range(count):
-        for pair in range(pairs.starts[place], pairs.starts[place + 1]):
-            if is_active[pairs.columns[pair]] and ious[pair] > DUPLICATE_IOU:
-                active, gone = records[pairs.columns[pair]], records[lost[place]]
-                is_older = active["last_frame"] - active["first_frame"] > gone["last_frame"] - gone["first_frame"]
-                (gone if is_older else active)["state"] = DELETED
+    boxes, count = pool.boxes(tracks), pool.live(tracks)
+    states, lost_boxes = np.empty(count, np.int64), np.empty((count, 4))
+    lost = _gather_lost(tracks.records, boxes, states, lost_boxes)
+    if lost:
+        pairs, ious = overlaps(lost_boxes[:lost], boxes, INCLUSIVE)
+        _delete_younger(tracks.records, states, pairs, ious)
+
+
+@in_place
+def _gather_lost(records: np.ndarray, boxes: np.ndarray, states: np.ndarray, lost_boxes: np.ndarray) -> int:
+    count = 0
+    for track in range(len(states)):
+        states[track] = records[track]["state"]
+        for side in range(4):
+            lost_boxes[count, side] = boxes[track, side]
+        count += states[track] == LOST
+    return count
+
+
+@in_place
+def _delete_younger(records: np.ndarray, states: np.ndarray, pairs: Pairs, ious: np.ndarray) -> None:
+    """`pairs` have a row for each track that `states` gives as lost."""
+    place = 0
+    for track in range(len(states)):
+        if states[track] == LOST:
+            for pair in range(pairs.starts[place], pairs.starts[place + 1]):
+                if ious[pair] > DUPLICATE_IOU and states[pairs.columns[pair]] & (CONFIRMED | UNCONFIRMED):
+                    active, gone = records[pairs.columns[pair]], records[track]
+                    is_older = active["last_frame"] - active["first_frame"] > gone["last_frame"] - gone["first_frame"]
+                    (gone if is_older else active)["state"] = DELETED
+            place += 1

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motrepro.compiled import compiled
+from motrepro.compiled import in_place
+from motrepro.tracking import galleries, utl
 from motrepro.tracking import tracks as pool
-from motrepro.tracking import utl
-from motrepro.tracking.assignment import UNMATCHED, unmatch
-from motrepro.tracking.association import Frame, match_by_overlap, still_free
+from motrepro.tracking.assignment import UNMATCHED, Matching, match, unmatch
+from motrepro.tracking.association import HIGH, Frame, free_pairs, match_by_overlap
 from motrepro.tracking.costs import dot
-from motrepro.tracking.tracks import Tracks
+from motrepro.tracking.tracks import KNOWN, Tracks
 
 LEAST_SIMILARITY = 0.3
 
@@ -24,55 +24,82 @@ class Utl(NamedTuple):
     memory: int
 
 
-@compiled
-def review(settings: Utl, tracks: Tracks, frame: Frame, chosen: np.ndarray, rows: np.ndarray, by_gallery: bool) -> None:
-    """`chosen` and `rows` mark the tracks and detections of the stages so far."""
-    if not undo_uncertain(settings, tracks, frame, chosen, by_gallery):
+@in_place
+def review(settings: Utl, tracks: Tracks, frame: Frame, by_gallery: bool) -> None:
+    """For the known tracks and the high detections."""
+    if not undo_uncertain(settings, tracks, frame, by_gallery):
         return
     if settings.random_flags:
-        match_by_overlap(frame, chosen, rows, 1 - settings.beta)
+        match_by_overlap(tracks, frame, KNOWN, HIGH, 1 - settings.beta)
         return
-    scores = np.zeros((len(rows), len(chosen)))
-    for track in still_free(frame, chosen):
-        for pair in range(frame.pairs.starts[track], frame.pairs.starts[track + 1]):
-            row = frame.pairs.columns[pair]
-            if rows[row] and frame.matching.row_of[row] == UNMATCHED:
-                recent = pool.recent_similarity(tracks, track, frame.embeddings, row, settings.memory)
-                scores[row, track] = utl.rectified_similarity(recent, frame.ious[pair], settings.beta)
-    for row, track in enumerate(utl.associate(scores, LEAST_SIMILARITY)):
-        if track != UNMATCHED:
-            frame.matching.column_of[track], frame.matching.row_of[row] = row, track
+    (starts, columns), ious, costs = frame.overlapping
+    free_pairs(tracks, frame, frame.overlapping, KNOWN, HIGH)
+    for track in range(pool.live(tracks)):
+        for pair in range(starts[track], starts[track + 1]):
+            if costs[pair] < np.inf:
+                recent = galleries.recent_similarity(tracks, track, frame.embeddings, columns[pair], settings.memory)
+                costs[pair] = -utl.rectified_similarity(recent, ious[pair], settings.beta)
+    match(frame.overlapping.pairs, costs, 0.0, frame.matching)
+    for track in range(pool.live(tracks)):
+        for pair in range(starts[track], starts[track + 1]):
+            if frame.matching.column_of[track] == columns[pair] and -LEAST_SIMILARITY <= costs[pair] < np.inf:
+                unmatch(frame.matching, track)
 
 
-@compiled
-def undo_uncertain(settings: Utl, tracks: Tracks, frame: Frame, chosen: np.ndarray, by_gallery: bool) -> bool:
-    """Returns whether any match was undone. c is the cosine to a track's smoothed embedding, or its gallery's best."""
-    if not settings.enabled:
-        return False
-    links = frame.matching.row_of
-    similarity = np.zeros((len(links), len(chosen)))
-    for row in range(len(links)):
-        for track in range(len(chosen) if links[row] != UNMATCHED else 0):
-            if chosen[track] and by_gallery:
-                similarity[row, track] = pool.gallery_similarity(tracks, track, frame.embeddings, row)
-            elif chosen[track]:
-                similarity[row, track] = dot(tracks.smoothed, track, frame.embeddings, row)
-    delta = utl.verify(similarity, links, settings.m1, settings.m2)
-
-    matches = flags = 0
-    for row in range(len(links)):
-        matches, flags = matches + (links[row] != UNMATCHED), flags + (delta[row] > 0)
-    found = flags > 0
-    for row in range(len(links)):
+@in_place
+def undo_uncertain(settings: Utl, tracks: Tracks, frame: Frame, by_gallery: bool) -> bool:
+    """Returns whether any match was undone."""
+    links, matches, flags = frame.matching.row_of, 0, 0
+    for row in range(len(links) if settings.enabled else 0):
         if links[row] != UNMATCHED:
-            if _uniform(tracks) * matches < flags if settings.random_flags else delta[row] > 0:
-                unmatch(frame.matching, links[row])
-                flags -= 1
+            matches += 1
+            if _is_uncertain(settings, tracks, frame.embeddings, row, links[row], by_gallery):
+                flags += 1
+                if not settings.random_flags:
+                    unmatch(frame.matching, links[row])
+    if settings.random_flags:
+        _undo_at_random(tracks, frame.matching, flags, matches)
+    return flags > 0
+
+
+@in_place
+def _is_uncertain(
+    settings: Utl, tracks: Tracks, embeddings: np.ndarray, row: int, linked: int, by_gallery: bool
+) -> bool:
+    """c is the cosine to a track's smoothed embedding, or its gallery's best.
+
+    δ falls as c rises, so the gallery's last embedding settles most matches, and spares searching it.
+    """
+    if by_gallery:
+        similarity = galleries.recent_similarity(tracks, linked, embeddings, row, 1)
+    else:
+        similarity = dot(tracks.smoothed, linked, embeddings, row)
+    if similarity > utl.ALWAYS_CERTAIN:
+        return False
+    runner_up, harmless = 0.0, utl.harmless_runner_up(similarity, settings.m1, settings.m2)
+    for track in range(pool.live(tracks)):
+        if track == linked or tracks.records[track]["state"] & KNOWN == 0:
+            continue
+        if by_gallery:
+            runner_up = max(runner_up, galleries.best_above(tracks, track, embeddings, row, harmless))
+        else:
+            runner_up = max(runner_up, dot(tracks.smoothed, track, embeddings, row))
+    if by_gallery and utl.uncertainty(similarity, runner_up, settings.m1, settings.m2) > 0:
+        similarity = galleries.best_similarity(tracks, linked, embeddings, row)
+    return utl.uncertainty(similarity, runner_up, settings.m1, settings.m2) > 0
+
+
+@in_place
+def _undo_at_random(tracks: Tracks, matching: Matching, count: int, matches: int) -> None:
+    for row in range(len(matching.row_of)):
+        if matching.row_of[row] != UNMATCHED:
+            if _uniform(tracks) * matches < count:
+                unmatch(matching, matching.row_of[row])
+                count -= 1
             matches -= 1
-    return found
 
 
-@compiled
+@in_place
 def _uniform(tracks: Tracks) -> float:
     """Knuth's 64-bit congruential generator. Each tracker keeps its own state, where Numba's would be shared."""
     totals = tracks.totals[0]

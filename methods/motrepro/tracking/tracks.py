@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motrepro.compiled import compiled
+from motrepro.compiled import compiled, in_place
 from motrepro.tracking import kalman
 from motrepro.tracking.assignment import UNMATCHED
 from motrepro.tracking.costs import box_at, dot
 
-# States are bits, so that CONFIRMED | LOST names both.
+# States are bits, so that one number can name several.
 UNCONFIRMED, CONFIRMED, LOST, DELETED = 1, 2, 4, 8
+KNOWN = CONFIRMED | LOST
 SCORE = 4  # a detection is a row of left, top, width, height, score
 SMOOTHING = np.float32(0.9)
 
@@ -25,6 +26,7 @@ _RECORD = np.dtype(
         ("streak", "i8"),  # ...and since it started or came back, not counting that one
         ("row", "i8"),  # its last detection's row in that frame
         ("score", "f8"),
+        ("spread", "f8"),  # at most the least of its `nearness`
     ]
 )
 _TOTALS = np.dtype([("live", "i8"), ("started", "i8"), ("frames", "i8"), ("random", "u8")])
@@ -38,7 +40,9 @@ class Tracks(NamedTuple):
     records: np.ndarray
     filters: np.ndarray
     smoothed: np.ndarray  # (capacity, dimension) a running mean of each track's embeddings, of unit length
-    recent: np.ndarray  # (capacity, memory, dimension) its last embeddings, as a ring
+    recent: np.ndarray  # (capacity, memory, dimension) its last embeddings, as a ring: its gallery
+    centres: np.ndarray  # (capacity, dimension) a past smoothed embedding, around which the gallery lies
+    nearness: np.ndarray  # (capacity, memory) the cosine of each in the gallery to that centre
 
 
 def no_tracks(by_aspect: bool, dimension: int, memory: int) -> Tracks:
@@ -49,43 +53,50 @@ def no_tracks(by_aspect: bool, dimension: int, memory: int) -> Tracks:
         np.empty((0, *kalman.FILTER_SHAPE)),
         np.empty((0, dimension), np.float32),
         np.empty((0, memory, dimension), np.float32),
+        np.empty((0, dimension), np.float32),
+        np.empty((0, memory), np.float32),
     )
 
 
 def enlarged(tracks: Tracks, capacity: int) -> Tracks:
-    return Tracks(tracks.by_aspect, tracks.totals, *(np.resize(a, (capacity, *a.shape[1:])) for a in tracks[2:]))
+    arrays = [np.empty((capacity, *array.shape[1:]), array.dtype) for array in tracks[2:]]
+    for larger, array in zip(arrays, tracks[2:], strict=True):
+        larger[: len(array)] = array
+    return Tracks(tracks.by_aspect, tracks.totals, *arrays)
 
 
-@compiled
+@in_place
 def live(tracks: Tracks) -> int:
     return tracks.totals[0]["live"]
 
 
-@compiled
+@in_place
 def now(tracks: Tracks) -> int:
     """The current frame, counted from 1."""
     return tracks.totals[0]["frames"]
 
 
-@compiled
-def in_state(tracks: Tracks, states: int) -> np.ndarray:
-    chosen = np.empty(live(tracks), np.bool_)
-    for track in range(len(chosen)):
-        chosen[track] = tracks.records[track]["state"] & states != 0
-    return chosen
+@in_place
+def age(tracks: Tracks, track: int) -> int:
+    """Frames since its last match."""
+    return now(tracks) - tracks.records[track]["last_frame"]
 
 
 @compiled
 def boxes(tracks: Tracks) -> np.ndarray:
     estimates = np.empty((live(tracks), 4))
-    for track in range(len(estimates)):
-        box = kalman.estimated_box(tracks.filters[track], tracks.by_aspect)
-        for side in range(4):
-            estimates[track, side] = box[side]
+    write_boxes(tracks, estimates)
     return estimates
 
 
-@compiled
+@in_place
+def write_boxes(tracks: Tracks, rows: np.ndarray) -> None:
+    for track in range(live(tracks)):
+        box = kalman.estimated_box(tracks.filters[track], tracks.by_aspect)
+        rows[track, 0], rows[track, 1], rows[track, 2], rows[track, 3] = box
+
+
+@in_place
 def start(tracks: Tracks, detections: np.ndarray, row: int, state: int) -> None:
     """The track has no embedding until `remember` is called."""
     totals, track = tracks.totals[0], live(tracks)
@@ -98,7 +109,7 @@ def start(tracks: Tracks, detections: np.ndarray, row: int, state: int) -> None:
     kalman.start(tracks.filters[track], box_at(detections, row), tracks.by_aspect)
 
 
-@compiled
+@in_place
 def extend(tracks: Tracks, detections: np.ndarray, rows: np.ndarray, real: int) -> None:
     """Give each track its row of `detections`, if it has one. Rows from `real` on are predictions, and no hits."""
     frame = now(tracks)
@@ -113,7 +124,7 @@ def extend(tracks: Tracks, detections: np.ndarray, rows: np.ndarray, real: int) 
                 record["last_detected"], record["row"], record["score"] = frame, row, detections[row, SCORE]
 
 
-@compiled
+@in_place
 def remember(tracks: Tracks, embeddings: np.ndarray) -> None:
     """Add its detection's embedding to each track that had a detection in this frame."""
     frame, smoothed, memory, dimension = now(tracks), tracks.smoothed, tracks.recent.shape[1], embeddings.shape[1]
@@ -133,25 +144,7 @@ def remember(tracks: Tracks, embeddings: np.ndarray) -> None:
             tracks.recent[track, slot, entry] = embeddings[row, entry]
 
 
-@compiled
-def recent_similarity(tracks: Tracks, track: int, embeddings: np.ndarray, row: int, memory: int) -> float:
-    """The mean cosine of an embedding to the track's last `memory`."""
-    hits, total = tracks.records[track]["hits"], 0.0
-    for back in range(min(hits, memory)):
-        total += dot(tracks.recent[track], (hits - 1 - back) % tracks.recent.shape[1], embeddings, row)
-    return total / min(hits, memory)
-
-
-@compiled
-def gallery_similarity(tracks: Tracks, track: int, embeddings: np.ndarray, row: int) -> float:
-    """The best cosine of an embedding to all that the track remembers."""
-    best = -1.0
-    for slot in range(min(tracks.records[track]["hits"], tracks.recent.shape[1])):
-        best = max(best, dot(tracks.recent[track], slot, embeddings, row))
-    return best
-
-
-@compiled
+@in_place
 def sweep(tracks: Tracks) -> None:
     """Fill the row of each deleted track with the last track."""
     for track in range(live(tracks) - 1, -1, -1):
@@ -160,11 +153,12 @@ def sweep(tracks: Tracks) -> None:
             last = live(tracks)
             tracks.records[track] = tracks.records[last]
             _copy(tracks.filters[last], tracks.filters[track])
-            _copy(tracks.smoothed[last : last + 1], tracks.smoothed[track : track + 1])
-            _copy(tracks.recent[last], tracks.recent[track])
+            for rows in (tracks.smoothed, tracks.centres, tracks.nearness):
+                _copy(rows[last : last + 1], rows[track : track + 1])
+            _copy(tracks.recent[last, : tracks.records[last]["hits"]], tracks.recent[track])
 
 
-@compiled
+@in_place
 def _copy(source: np.ndarray, target: np.ndarray) -> None:
     """Numba takes seconds to compile a slice assignment, and none to compile this."""
     for row in range(source.shape[0]):

@@ -7,14 +7,14 @@ import math
 
 import numpy as np
 
-from motrepro.compiled import compiled
+from motrepro.compiled import compiled, in_place
 from motrepro.tracking.assignment import UNMATCHED, all_pairs, match, no_matches, unmatch
 
 ALWAYS_CERTAIN = 0.98  # from the authors' code
 _EPSILON = 1e-6
 
 
-@compiled
+@in_place
 def uncertainty(similarity: float, runner_up: float, m1: float, m2: float) -> float:
     """δ = σ − γ. An association is uncertain where δ > 0.
 
@@ -24,6 +24,12 @@ def uncertainty(similarity: float, runner_up: float, m1: float, m2: float) -> fl
     risk = -math.log(c + _EPSILON) - math.log(1 - c2 + _EPSILON)  # σ, Eq. A5
     threshold = -math.log(m1) - math.log(1 + m2 - c + _EPSILON)  # γ, Eq. A7
     return min(risk - threshold, 0.0) if c > ALWAYS_CERTAIN else risk - threshold
+
+
+@in_place
+def harmless_runner_up(similarity: float, m1: float, m2: float) -> float:
+    """A c₂ up to which δ is negative, for this c and any higher."""
+    return 0.999 - m1 * (1 + m2 - similarity) / max(similarity, _EPSILON)
 
 
 @compiled
@@ -52,7 +58,7 @@ def associate(similarity: np.ndarray, least_similarity: float) -> np.ndarray:
     return matching.column_of
 
 
-@compiled
+@in_place
 def rectified_similarity(recent_similarity: float, iou: float, beta: float) -> float:
     """c′ (Eq. 7 of the paper): the mean cosine to a candidate's last K embeddings, where their boxes overlap."""
     return min(max(recent_similarity, 0.0), 1.0) if iou > beta else 0.0

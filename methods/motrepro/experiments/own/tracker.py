@@ -24,7 +24,11 @@ def tracked_by(own: dict[str, Any], name: str, frames: range, boxes: Boxes, embe
     for frame in frames:
         shown = detections.get(frame, slice(0, 0))
         given = [np.column_stack([boxes.xywh[shown], boxes.scores[shown]])]
-        found = _checked(tracker.update(*given, *([] if embeddings is None else [embeddings[shown]])), source, frame)
+        found = _checked(
+            tracker.update(*given, *([] if embeddings is None else [embeddings[shown].astype(np.float32)])),
+            source,
+            frame,
+        )
         overlaps = np.column_stack([np.zeros(len(found)), pairwise_iou(found[:, 1:], boxes.xywh[shown])])
         followed = np.append(-1, np.arange(shown.start, shown.stop))[overlaps.argmax(axis=1)]
         rows.append(np.column_stack([np.full(len(found), frame), found, scores[followed], followed]))

@@ -8,7 +8,6 @@ from motrepro.experiments.own.tracker import tracked_by
 from motrepro.experiments.runs import run_detections, run_embeddings, tracks_path
 from motrepro.experiments.task import Task
 from motrepro.experiments.trackers import tracked
-from motrepro.tracking.inputs import unit_embeddings
 
 
 def run(task: Task, out: Path) -> None:
@@ -16,8 +15,7 @@ def run(task: Task, out: Path) -> None:
     for seed, number, fold in task.runs():
         for name in fold["evaluate"]:
             boxes, frames = run_detections(task, seed, number, name), task.frames(name, "evaluate")
-            if (embeddings := run_embeddings(task, seed, number, name, boxes)) is not None:
-                embeddings = unit_embeddings(embeddings, len(boxes), f"the embeddings of {name}")
+            embeddings = run_embeddings(task, seed, number, name, boxes)
             for low_rate in (False, True) if low else (False,):
                 shown = frames[:: low["step"]] if low_rate else frames
                 if has_own(task, "tracker"):

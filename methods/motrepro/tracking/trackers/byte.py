@@ -4,14 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motrepro.compiled import compiled
+from motrepro.compiled import compiled, in_place
+from motrepro.tracking import galleries
 from motrepro.tracking import tracks as pool
 from motrepro.tracking.assignment import match
-from motrepro.tracking.association import Frame, match_by_overlap, open_frame, scoring_between, still_free
+from motrepro.tracking.association import (
+    HIGH,
+    LOW,
+    Frame,
+    free_pairs,
+    match_by_overlap,
+    open_frame,
+)
 from motrepro.tracking.costs import INCLUSIVE, dot
 from motrepro.tracking.life_cycle import LifeCycle, conclude
 from motrepro.tracking.review import Utl, review, undo_uncertain
-from motrepro.tracking.tracks import CONFIRMED, LOST, SCORE, UNCONFIRMED, Tracks
+from motrepro.tracking.tracks import CONFIRMED, KNOWN, SCORE, UNCONFIRMED, Tracks
 
 REMATCH_LIMIT, LOW_SCORE_LIMIT, UNCONFIRMED_LIMIT = 0.9, 0.5, 0.7
 
@@ -31,40 +39,42 @@ class Byte(NamedTuple):
 def step(
     rules: Byte, life: LifeCycle, utl: Utl, tracks: Tracks, detections: np.ndarray, embeddings: np.ndarray
 ) -> None:
-    frame = open_frame(tracks, detections, embeddings, INCLUSIVE)
-    high = scoring_between(detections, rules.high_score, np.inf)
-    low = scoring_between(detections, rules.low_score, rules.high_score)
-    known, appearance = pool.in_state(tracks, CONFIRMED | LOST), rules.appearance and embeddings.shape[1] > 0
+    frame = open_frame(tracks, detections, embeddings, INCLUSIVE, rules.high_score, rules.low_score)
+    _associate(rules, utl, tracks, frame)
+    conclude(life, tracks, frame)
 
-    match(frame.pairs, _costs(rules, tracks, frame, known, high, appearance, 0), rules.match_limit, frame.matching)
+
+@in_place
+def _associate(rules: Byte, utl: Utl, tracks: Tracks, frame: Frame) -> None:
+    appearance = rules.appearance and frame.embeddings.shape[1] > 0
+    _match_high(rules, tracks, frame, KNOWN, rules.match_limit, appearance, 0)
     if not rules.is_u2mot:
-        review(utl, tracks, frame, known, high, False)
-    elif undo_uncertain(utl, tracks, frame, known, False):
-        costs = _costs(rules, tracks, frame, known, high, not utl.random_flags, utl.memory)
-        match(frame.pairs, costs, REMATCH_LIMIT, frame.matching)
-    match_by_overlap(frame, pool.in_state(tracks, CONFIRMED), low, LOW_SCORE_LIMIT)
-    costs = _costs(rules, tracks, frame, pool.in_state(tracks, UNCONFIRMED), high, appearance, 0)
-    match(frame.pairs, costs, UNCONFIRMED_LIMIT, frame.matching)
-    conclude(life, tracks, frame, high)
+        review(utl, tracks, frame, False)
+    elif undo_uncertain(utl, tracks, frame, False):
+        _match_high(rules, tracks, frame, KNOWN, REMATCH_LIMIT, not utl.random_flags, utl.memory)
+    match_by_overlap(tracks, frame, CONFIRMED, LOW, LOW_SCORE_LIMIT)
+    _match_high(rules, tracks, frame, UNCONFIRMED, UNCONFIRMED_LIMIT, appearance, 0)
 
 
-@compiled
-def _costs(
-    rules: Byte, tracks: Tracks, frame: Frame, chosen: np.ndarray, rows: np.ndarray, appearance: bool, memory: int
-) -> np.ndarray:
-    """D = min(D_iou, D_app). D_app uses the last `memory` embeddings or, if that is 0, the smoothed one."""
-    costs = np.full(len(frame.ious), np.inf)
-    for track in still_free(frame, chosen):
-        for pair in range(frame.pairs.starts[track], frame.pairs.starts[track + 1]):
-            row = frame.pairs.columns[pair]
-            if not rows[row]:
-                continue
-            costs[pair] = 1 - frame.ious[pair] * (frame.detections[row, SCORE] if rules.fuse_score else 1.0)
-            if appearance and costs[pair] <= rules.overlap_limit:
+@in_place
+def _match_high(
+    rules: Byte, tracks: Tracks, frame: Frame, states: int, limit: float, appearance: bool, memory: int
+) -> None:
+    """The cost is min(D_iou, D_app). D_app uses the last `memory` embeddings or, if that is 0, the smoothed one."""
+    pairs, ious, costs = frame.overlapping
+    if not free_pairs(tracks, frame, frame.overlapping, states, HIGH):
+        return
+    for pair, row in enumerate(pairs.columns):
+        costs[pair] += 1 - ious[pair] * (frame.detections[row, SCORE] if rules.fuse_score else 1.0)
+    for track in range(pool.live(tracks) if appearance else 0):
+        for pair in range(pairs.starts[track], pairs.starts[track + 1]):
+            if costs[pair] <= rules.overlap_limit:
                 if memory:
-                    distance = 1 - pool.recent_similarity(tracks, track, frame.embeddings, row, memory)
+                    distance = 1 - galleries.recent_similarity(
+                        tracks, track, frame.embeddings, pairs.columns[pair], memory
+                    )
                 else:
-                    distance = 1 - dot(tracks.smoothed, track, frame.embeddings, row)
+                    distance = 1 - dot(tracks.smoothed, track, frame.embeddings, pairs.columns[pair])
                 if distance <= rules.appearance_limit:
                     costs[pair] = min(costs[pair], distance)
-    return costs
+    match(pairs, costs, limit, frame.matching)

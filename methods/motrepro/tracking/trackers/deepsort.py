@@ -4,13 +4,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motrepro.compiled import compiled
+from motrepro.compiled import compiled, in_place
+from motrepro.tracking import galleries
 from motrepro.tracking import tracks as pool
-from motrepro.tracking.association import match_by_gallery, match_by_overlap, open_frame, scoring_between
+from motrepro.tracking.association import (
+    HIGH,
+    Candidates,
+    Frame,
+    gate,
+    match_by_gallery,
+    match_by_overlap,
+    open_frame,
+    track_is_free,
+)
 from motrepro.tracking.costs import PLAIN
 from motrepro.tracking.life_cycle import LifeCycle, conclude
 from motrepro.tracking.review import Utl, review
-from motrepro.tracking.tracks import CONFIRMED, LOST, UNCONFIRMED, Tracks
+from motrepro.tracking.tracks import CONFIRMED, KNOWN, UNCONFIRMED, Tracks
 
 OVERLAP_LIMIT = 0.7
 
@@ -24,17 +34,24 @@ class DeepSort(NamedTuple):
 def step(
     rules: DeepSort, life: LifeCycle, utl: Utl, tracks: Tracks, detections: np.ndarray, embeddings: np.ndarray
 ) -> None:
-    frame = open_frame(tracks, detections, embeddings, PLAIN)
-    known, kept = pool.in_state(tracks, CONFIRMED | LOST), scoring_between(detections, rules.high_score, np.inf)
+    frame = open_frame(tracks, detections, embeddings, PLAIN, rules.high_score, np.inf)
+    _cascade(tracks, frame, gate(tracks, frame), life.buffer, rules.match_limit)
+    review(utl, tracks, frame, True)
+    match_by_overlap(tracks, frame, CONFIRMED | UNCONFIRMED, HIGH, OVERLAP_LIMIT)
+    conclude(life, tracks, frame)
+    if utl.enabled:
+        galleries.centre(tracks)
 
-    of_age = np.empty_like(known)
-    for age in range(1, min(life.buffer, pool.now(tracks)) + 1):
-        found = False
-        for track in range(len(known)):
-            of_age[track] = known[track] and pool.now(tracks) - tracks.records[track]["last_frame"] == age
-            found |= of_age[track]
-        if found:
-            match_by_gallery(tracks, frame, of_age, kept, rules.match_limit, False)
-    review(utl, tracks, frame, known, kept, True)
-    match_by_overlap(frame, pool.in_state(tracks, CONFIRMED | UNCONFIRMED), kept, OVERLAP_LIMIT)
-    conclude(life, tracks, frame, kept)
+
+@in_place
+def _cascade(tracks: Tracks, frame: Frame, gated: Candidates, oldest: int, limit: float) -> None:
+    """Each age that a known track has, in turn."""
+    age = 0
+    while True:
+        last, age = age, oldest + 1
+        for track in range(pool.live(tracks)):
+            if track_is_free(tracks, frame, track, KNOWN) and pool.age(tracks, track) > last:
+                age = min(age, pool.age(tracks, track))
+        if age > oldest:
+            return
+        match_by_gallery(tracks, frame, gated, KNOWN, age, limit, False)

@@ -5,9 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motrepro.compiled import compiled
+from motrepro.compiled import compiled, in_place
+from motrepro.tracking import galleries
 from motrepro.tracking import tracks as pool
-from motrepro.tracking.association import match_by_gallery, match_by_overlap, open_frame
+from motrepro.tracking.assignment import Pairs
+from motrepro.tracking.association import (
+    ANY_AGE,
+    HIGH,
+    Frame,
+    gate,
+    match_by_gallery,
+    match_by_overlap,
+    open_frame,
+)
 from motrepro.tracking.costs import INCLUSIVE, PLAIN, overlaps
 from motrepro.tracking.life_cycle import LifeCycle, conclude
 from motrepro.tracking.review import Utl, review
@@ -15,6 +25,7 @@ from motrepro.tracking.tracks import CONFIRMED, LOST, SCORE, UNCONFIRMED, Tracks
 
 OFFER_SCORE, SUPPRESSION_IOU = 0.6, 0.7
 OVERLAP_LIMIT, UNCONFIRMED_LIMIT = 0.5, 0.7
+_OFFERED, _WAITING = 4, 8  # further groups
 
 
 class Motdt(NamedTuple):
@@ -26,56 +37,52 @@ class Motdt(NamedTuple):
 def step(
     rules: Motdt, life: LifeCycle, utl: Utl, tracks: Tracks, detections: np.ndarray, embeddings: np.ndarray
 ) -> None:
-    candidates = _with_offers(tracks, detections)
-    kept = _unsuppressed(candidates, len(detections), rules.high_score)
-    real = kept.copy()
-    for row in range(len(detections), len(real)):
-        real[row] = False
-    frame, active = open_frame(tracks, candidates, embeddings, INCLUSIVE), pool.in_state(tracks, CONFIRMED)
+    candidates = np.empty((len(detections) + pool.live(tracks), 5))
+    _add_offers(tracks, detections, candidates)
+    frame = open_frame(tracks, candidates, embeddings, INCLUSIVE, np.inf, np.inf)
+    pairs, ious = overlaps(candidates, candidates, PLAIN)
+    _group_unsuppressed(frame, pairs, ious, len(detections), rules.high_score)
 
-    match_by_gallery(tracks, frame, active, real, rules.match_limit, True)
-    match_by_gallery(tracks, frame, pool.in_state(tracks, LOST), real, rules.match_limit, True)
-    review(utl, tracks, frame, pool.in_state(tracks, CONFIRMED | LOST), real, True)
-    match_by_overlap(frame, active, kept, OVERLAP_LIMIT)
-    match_by_overlap(frame, pool.in_state(tracks, UNCONFIRMED), real, UNCONFIRMED_LIMIT)
-    conclude(life, tracks, frame, real)
+    gated = gate(tracks, frame)
+    match_by_gallery(tracks, frame, gated, CONFIRMED, ANY_AGE, rules.match_limit, True)
+    match_by_gallery(tracks, frame, gated, LOST, ANY_AGE, rules.match_limit, True)
+    review(utl, tracks, frame, True)
+    match_by_overlap(tracks, frame, CONFIRMED, HIGH | _OFFERED, OVERLAP_LIMIT)
+    match_by_overlap(tracks, frame, UNCONFIRMED, HIGH, UNCONFIRMED_LIMIT)
+    conclude(life, tracks, frame)
+    if utl.enabled:
+        galleries.centre(tracks)
 
 
-@compiled
-def _with_offers(tracks: Tracks, detections: np.ndarray) -> np.ndarray:
+@in_place
+def _add_offers(tracks: Tracks, detections: np.ndarray, candidates: np.ndarray) -> None:
     """The detections, then each track's predicted box, whose score falls with every frame that went undetected."""
-    boxes = pool.boxes(tracks)
-    candidates = np.empty((len(detections) + len(boxes), 5))
     for row in range(len(detections)):
         for column in range(5):
             candidates[row, column] = detections[row, column]
-    for track in range(len(boxes)):
-        record, offer = tracks.records[track], candidates[len(detections) + track]
-        for side in range(4):
-            offer[side] = boxes[track, side]
+    offers = candidates[len(detections) :]
+    pool.write_boxes(tracks, offers)
+    for track in range(len(offers)):
+        record = tracks.records[track]
         undetected = pool.now(tracks) - 1 - record["last_detected"]
         is_steady = record["state"] == CONFIRMED and record["streak"] > 2
-        offer[SCORE] = OFFER_SCORE * (1 - math.log1p(0.05 * undetected)) if is_steady else -1
-    return candidates
+        offers[track, SCORE] = OFFER_SCORE * (1 - math.log1p(0.05 * undetected)) if is_steady else -1
 
 
-@compiled
-def _unsuppressed(candidates: np.ndarray, detections: int, least_score: float) -> np.ndarray:
+@in_place
+def _group_unsuppressed(frame: Frame, pairs: Pairs, ious: np.ndarray, detections: int, least_score: float) -> None:
     """Non-maximum suppression. A detection must score above `least_score`, and an offer reach it."""
-    pairs, ious = overlaps(candidates, candidates, PLAIN)
-    kept, waiting = np.zeros(len(candidates), np.bool_), np.empty(len(candidates), np.bool_)
-    for row in range(len(candidates)):
-        waiting[row] = candidates[row, SCORE] > least_score or (
-            row >= detections and candidates[row, SCORE] == least_score
-        )
+    scores, groups = frame.detections[:, SCORE], frame.groups
+    for row in range(len(groups)):
+        groups[row] = _WAITING * (scores[row] > least_score or (row >= detections and scores[row] == least_score))
     while True:
         best = -1
-        for row in range(len(candidates)):
-            if waiting[row] and (best < 0 or candidates[row, SCORE] > candidates[best, SCORE]):
+        for row in range(len(groups)):
+            if groups[row] == _WAITING and (best < 0 or scores[row] > scores[best]):
                 best = row
         if best < 0:
-            return kept
-        kept[best], waiting[best] = True, False
+            return
+        groups[best] = HIGH if best < detections else _OFFERED
         for pair in range(pairs.starts[best], pairs.starts[best + 1]):
-            if ious[pair] > SUPPRESSION_IOU:
-                waiting[pairs.columns[pair]] = False
+            if ious[pair] > SUPPRESSION_IOU and groups[pairs.columns[pair]] == _WAITING:
+                groups[pairs.columns[pair]] = 0
