@@ -13,7 +13,7 @@ export STUDY DATA ONLY
 
 MAKEFLAGS += --no-builtin-rules
 .DEFAULT_GOAL := all
-.PHONY: venv test lint lock FORCE
+.PHONY: venv test lint lock bench bench-workflow FORCE
 
 venv: $(READY)
 
@@ -32,8 +32,20 @@ lint: $(READY)
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
 
+BENCH = $(BIN)/pytest --benchmark-quiet --data "$${DATA:-data}"
+
+bench: $(READY)-bench
+	$(BENCH) benchmarks --ignore benchmarks/test_workflow.py
+
+bench-workflow: $(READY)-bench
+	$(BENCH) benchmarks/test_workflow.py
+
+$(READY)-bench: $(READY)
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[bench]'
+	touch $@
+
 lock:
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-annotate \
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-annotate \
 		--custom-compile-command 'make lock' --quiet --output-file requirements.lock
 
 Makefile requirements.lock pyproject.toml FORCE: ;

@@ -19,8 +19,15 @@ _SHARED, _NOISE = 0.7, 0.4
 @dataclass(frozen=True)
 class Clip:
     rows: np.ndarray  # frame, x, y, w, h, score
-    embeddings: np.ndarray
+    ids: np.ndarray  # the true ones, or -1
     frames: range
+
+    @cached_property
+    def embeddings(self) -> np.ndarray:
+        rng, ids = np.random.default_rng(0), self.ids
+        owners = np.unique(np.where(ids >= 0, ids, -1 - np.arange(len(ids))), return_inverse=True)[1]
+        shared, own, noise = (rng.standard_normal((count, DIMENSION)) for count in (1, owners.max() + 1, len(ids)))
+        return (_SHARED * shared + own[owners] + _NOISE * noise).astype(np.float32)
 
     @cached_property
     def by_frame(self) -> list[np.ndarray]:
@@ -41,7 +48,7 @@ def validation_half(data: Path) -> list[Clip]:
             frames = split_frames("half-val", video.length or 0)
             boxes = read_detections(path, video).within(frames)
             ids = true_identities(read_ground_truth(video.ground_truth_path, video).scored(), boxes)
-            clips.append(Clip(np.column_stack([boxes.frames, boxes.xywh, boxes.scores]), _embeddings(ids), frames))
+            clips.append(Clip(np.column_stack([boxes.frames, boxes.xywh, boxes.scores]), ids, frames))
     return clips
 
 
@@ -52,11 +59,4 @@ def crowd(objects: int, frames: int = 100) -> list[Clip]:
     sizes = rng.uniform(90, 160, (objects, 1)) * [0.4, 1]
     when, who = np.nonzero(rng.random((frames, objects)) > 0.05)
     boxes = np.column_stack([starts[who] + when[:, None] * speeds[who], sizes[who]]) + rng.normal(0, 1, (len(who), 4))
-    return [Clip(np.column_stack([when + 1, boxes, rng.beta(8, 1.5, len(who))]), _embeddings(who), range(1, frames + 1))]
-
-
-def _embeddings(ids: np.ndarray) -> np.ndarray:
-    rng = np.random.default_rng(0)
-    owners = np.unique(np.where(ids >= 0, ids, -1 - np.arange(len(ids))), return_inverse=True)[1]
-    shared, own, noise = (rng.standard_normal((count, DIMENSION)) for count in (1, owners.max() + 1, len(ids)))
-    return (_SHARED * shared + own[owners] + _NOISE * noise).astype(np.float32)
+    return [Clip(np.column_stack([when + 1, boxes, rng.beta(8, 1.5, len(who))]), who, range(1, frames + 1))]

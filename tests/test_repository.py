@@ -5,7 +5,7 @@ import re
 from support import ROOT
 
 PACKAGE = ROOT / "methods" / "motrepro"
-LAYERS = ["report", "experiments", "u2mot", "hdamot", "training", "models", "tracking", "scoring", "data"]
+LAYERS = ["cli", "report", "experiments", "u2mot", "hdamot", "training", "models", "tracking", "scoring", "data"]
 
 
 def test_imports_point_one_way():
@@ -27,12 +27,24 @@ def test_the_python_examples_in_the_docs_run(capsys):
     assert float(capsys.readouterr().out) > 90
 
 
-def test_the_readmes_table_is_the_reference():
-    reference = (ROOT / "results" / "reference" / "sample" / "table_A3.csv").read_text().splitlines()
-    readme = (ROOT / "README.md").read_text()
-    lines = [line for line in csv.DictReader(reference) if line["metric"] in ("HOTA", "rank1")]
-    assert len(lines) == 17
-    for line in lines:
-        steps = [float(line[key]) for key in ("difference", "difference_low", "difference_high") if line[key]]
-        shown = f"| {float(line['value']):.2f} | " + ("{:+z.2f} [{:+z.2f}, {:+z.2f}]".format(*steps) if steps else "–")
-        assert re.search(rf"^\| {re.escape(line['row'])} .*{re.escape(shown)}", readme, re.MULTILINE), line
+def test_the_readmes_verdicts_are_the_references():
+    reference = (ROOT / "results" / "reference" / "sample" / "claims.csv").read_text().splitlines()
+    verdicts = {line["claim"]: line["claim_verdict"] for line in csv.DictReader(reference)}
+    shown = re.findall(
+        r"^\| (.+?) \| \**(supported|contradicted|inconclusive|not testable)",
+        (ROOT / "README.md").read_text(),
+        re.MULTILINE,
+    )
+    assert dict(shown) == {claim: verdict.removesuffix(" in this study") for claim, verdict in verdicts.items()}
+
+
+def test_the_docs_links_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            assert (target := page.parent / path if path else page).exists(), (page, path)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings], (
+                    page,
+                    anchor,
+                )

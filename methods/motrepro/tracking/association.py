@@ -96,7 +96,7 @@ def gate(tracks: Tracks, frame: Frame) -> Candidates:
 def match_by_gallery(
     tracks: Tracks, frame: Frame, gated: Candidates, states: int, age: int, limit: float, euclidean: bool
 ) -> None:
-    """The cost is the least cosine or Euclidean distance to the gallery of a track that was matched `age` frames ago."""
+    """The cost is the least cosine or Euclidean distance to the gallery of a track of that age."""
     pairs, _, costs = gated
     if not free_pairs(tracks, frame, gated, states, HIGH):
         return

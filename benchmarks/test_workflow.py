@@ -1,0 +1,58 @@
+"""Whole targets from nothing, compilation included, on all cores. They take most of an hour: `make bench-workflow`."""
+
+import os
+import sys
+from dataclasses import replace
+
+import pytest
+
+from motrepro.experiments.counts import read_counts
+from motrepro.experiments.stages import speed
+from motrepro.home import HOME
+from motrepro.report.targets import Targets
+
+SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", HOME / "Snakefile", "--cores", "all"]
+COLD = {"rounds": 1, "warm": False}
+
+
+@pytest.fixture(scope="module")
+def tmp_path(tmp_path_factory):
+    """One folder for all, so that a later case finds an earlier one's work."""
+    return tmp_path_factory.mktemp("workflow")
+
+
+@pytest.mark.parametrize("state", ["cold", "nothing to do"])
+@pytest.mark.parametrize(("study", "target"), [("demo", "all"), ("sample", "table_A3")])
+def test_target(timed_command, request, tmp_path, study, target, state):
+    config = ["--config", "study=sample", f"data={request.getfixturevalue('data')}"] if study == "sample" else []
+    environment, options = {"NUMBA_CACHE_DIR": str(tmp_path / f"numba-{study}")}, COLD if state == "cold" else {}
+    work = f"{target} on {study}" + ", again" * (state != "cold")
+    timed_command(work, state, [*SNAKEMAKE, target, *config], environment, **options)
+
+
+def test_table_a3_without_cached_maps(timed, data, tmp_path, monkeypatch):
+    """One epoch's steps with every view put through the backbone, scaled to all of the table's, on all cores.
+
+    That leaves out the backbone's passes for relabelling and for evaluation, so the ratio is too low.
+    """
+    monkeypatch.chdir(tmp_path)
+    plans = Targets(HOME / "workflow", {"study": "sample", "data": str(data)}).rows["table_A3"].plans()
+    training, task = plans["+TGA"].experiment.training, plans["+TGA"].speed().task
+    task = replace(
+        task, settings=task.settings | {"seeds": [0], "timed_steps": training.steps_per_epoch - 1}
+    )  # and one first
+    runs = sum(
+        len(plan.runs["seeds"]) * len(plan.runs["folds"])
+        for plan in plans.values()
+        if plan.experiment.embedding == "trained"
+    )
+    scale = runs * training.epochs / os.cpu_count()
+    timed(
+        "table_A3 on sample",
+        "the backbone at every step",
+        lambda: speed.run(task, tmp_path),
+        peer=True,
+        scale=scale,
+        **COLD,
+    )
+    assert read_counts(tmp_path)[0]["counts"]["frames"] > 0
