@@ -18,7 +18,7 @@ _CACHE = Path(numba.config.CACHE_DIR or _PACKAGE / "__pycache__") / f"numba-{_DI
 
 
 def compiled(function: Function) -> Function:
-    return _compile(function, _nrt=True)
+    return _compile(function, _nrt=True, forceinline=True)
 
 
 def in_place(function: Function) -> Function:

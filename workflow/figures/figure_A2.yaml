@@ -29,6 +29,7 @@ table:
     - {title: Direct measures, metrics: [wrong_links, true_links, rank1]}
   notes:
     - The default is m1=0.5, m2=0.05, β=0.1 and K=5. The last two rows show how much room appearance has.
+    - β and K act only on links that δ calls uncertain. Where nearly all are right at once, they have nothing to change.
 
 curves:
   metrics: [HOTA, IDF1, wrong_links]

@@ -23,7 +23,11 @@ th, td { padding: .25rem .6rem; text-align: left; vertical-align: top; border-bo
 th { border-bottom-color: #1a1a1a }
 th:first-child, td:first-child { position: sticky; left: 0; background: white; padding-left: 0 }
 #verdicts td, #deviations td { white-space: normal }
+#claims td:nth-child(8) { white-space: normal; min-width: 11rem }
 @media (max-width: 40rem) {
+  h1 { font-size: 1.4rem }
+  h2 { font-size: 1.15rem }
+  #deviations td:not(:first-child) { min-width: 13rem }
   td:first-child { white-space: normal; min-width: 7rem }
   #verdicts td:first-child { min-width: 0 }
   #verdicts :is(th, td):last-child { display: none }

@@ -13,11 +13,17 @@ from motrepro.report.tables.cells import Cells
 from motrepro.report.tables.document import Document, Grid
 from motrepro.scoring.intervals import Interval
 
+_SYMBOLS = "αβγδεηθκλμνπρστφψωΔΣΩ×≤≥≈≠∞"
+_SYMBOL_NAMES = (
+    "alpha beta gamma delta varepsilon eta theta kappa lambda mu nu pi rho sigma tau varphi psi omega Delta Sigma "
+    "Omega times leq geq approx neq infty"
+)
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
-    | {"–": "--", "−": "$-$", "×": r"$\times$", "δ": r"$\delta$", "β": r"$\beta$", "τ": r"$\tau$"}
+    | {"–": "--", "−": "$-$"}
+    | {character: f"$\\{name}$" for character, name in zip(_SYMBOLS, _SYMBOL_NAMES.split(), strict=True)}
     | {"†": r"\dag{}", '"': r"\texttt{\char34}"}
 )
 
