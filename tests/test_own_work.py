@@ -14,16 +14,20 @@ from motrepro.errors import InputError
 from motrepro.experiments.sources import check_files, forget_data
 from motrepro.report.export import tracking_jobs, write_export
 from motrepro.report.targets import Targets
+from motrepro.tracking.classes import voted_classes
+from motrepro.yaml_files import read_yaml
 from support import ROOT, run_here, write_rows
 
 SPLIT = {"description": "Mine.", "folds": [{"evaluate": ["a", "b"]}], "halves": True}
 OURS = {"ByteTrack": {"embedding": "none", "tracker": {"name": "bytetrack"}}, "U2MOT": {"embedding": "perfect"}}
 TRACKER = """
+import sys
+sys.path.insert(0, "third party")
 from helper import SHIFT
 
 class Echo:
-    def __init__(self, first_id=1):
-        self.first_id = first_id
+    def __init__(self, file, rate):
+        self.first_id = int(open("weights").read()) + int(1000 * rate)
 
     def update(self, detections):
         return [[self.first_id + n, x + SHIFT, y, w, h] for n, (x, y, w, h, _) in enumerate(detections)]
@@ -113,23 +117,57 @@ def test_a_row_joins_one_of_our_tables_and_is_compared_with_its_first():
     assert not job.settings["study"]["drawn"]
 
 
-def test_an_edit_to_the_users_code_or_to_what_it_imports_reruns_the_row():
+def test_a_change_to_anything_that_the_users_tracker_read_reruns_the_row():
+    write_rows(Path("third party", "helper.py"), [["SHIFT = 0"]])
     Path("mine.py").write_text(TRACKER)
-    Path("helper.py").write_text("SHIFT = 0")
     Path("weights").write_text("1")
-    rows = {"Echo": {"embedding": "none", "own": {"tracker": "mine:Echo", "arguments": {"first_id": 5}}}}
-    assert table(rows)["Echo"]["IDS"] > 10
-    rows["Echo"]["own"]["arguments"]["more"] = ["weights"]
+    Path("named").write_text("1")
+    rows = {
+        "Echo": {"embedding": "none", "own": {"tracker": "mine:Echo", "arguments": {"file": "named", "rate": "1e-3"}}}
+    }
 
-    def fingerprint():
+    def is_done():
         forget_data()
-        return planned(rows).tables["table_mine"].job.fingerprint
+        return Path(planned(rows).tables["table_mine"].job.record).exists()
 
-    seen = [fingerprint()]
-    for name in ("mine.py", "helper.py", "weights"):
+    for name in ("mine.py", "third party/helper.py", "weights", "named"):
+        for module in ("mine", "helper"):
+            sys.modules.pop(module, None)
+        assert table(rows)["Echo"]["IDS"] > 10 and is_done()
         Path(name).write_text(Path(name).read_text() + "\n")
-        seen.append(fingerprint())
-    assert len(set(seen)) == 4 and fingerprint() == seen[-1]
+        assert not is_done(), name
+
+
+def test_a_change_to_a_row_of_ours_is_stated_and_keeps_its_pairing():
+    settings = planned({"U2MOT +UTL": {"tracker": {"m1": 0.4}}}, "table_trackers").tables["table_trackers"].job.settings
+    assert '"row U2MOT +UTL": {"tracker": {"m1": 0.4}}' in settings["study"]["overrides"]
+    assert "U2MOT +UTL" not in settings["definition"]["against"]
+
+
+def test_two_rows_of_one_name_are_refused():
+    Path("mine.yaml").write_text("rows:\n  X: &x {seed: 1}\n  Y: {<<: *x, seed: 2}\n  X: {}\n")
+    with pytest.raises(InputError, match="line 4 has 'X' a second time"):
+        read_yaml(Path("mine.yaml"))
+
+
+def test_tracks_of_several_classes_come_back_in_the_exported_format():
+    def config(rows):
+        mine = {"title": "T", "split": "classes_given", "rows": rows, "panels": [{"title": "P", "metrics": ["mHOTA"]}]}
+        split = {"classes_given": {"folds": [{"evaluate": ["road-1"]}]}}
+        settings = {"data": {"splits": split, "scenes": {"road-1": {"frames": 30}}}}
+        return Targets(ROOT / "workflow", {"settings": settings, "tables": {"table_mine": mine}, "only": "table_mine"})
+
+    run_here((targets := config({"ByteTrack": OURS["ByteTrack"]})).tables["table_mine"])
+    write_export(Path("out"), "table_mine", "demo", tracking_jobs(targets, "table_mine", []))
+    boxes = np.loadtxt("out/1-ByteTrack/fold1/road-1.txt", delimiter=",")
+    tracks = motrepro.track(boxes[:, [0, 2, 3, 4, 5, 6]], benchmark="BDD100K")
+    write_rows(
+        Path("tracks/road-1.txt"), np.column_stack([tracks[:, :7], voted_classes(tracks, boxes[:, 7].astype(int))])
+    )
+    own = {"own": {"results": "tracks", "detections": "out/1-ByteTrack"}}
+    run_here(config({2024: own, "ByteTrack": OURS["ByteTrack"]}).tables["table_mine"])
+    mine, ours = csv.DictReader(Path("results/demo/table_mine.csv").read_text().splitlines())  # and neither is marked
+    assert mine["value"] == ours["value"] and float(ours["value"]) > 20
 
 
 @pytest.mark.parametrize(
@@ -140,6 +178,24 @@ def test_what_a_users_tracker_returns_is_checked(returned, message):
     Path("mine.py").write_text(f"class Bad:\n    def update(self, detections):\n        return {returned}")
     with pytest.raises(InputError, match=f"what mine:Bad returned for a.*{message}"):
         table({"Bad": {"embedding": "none", "own": {"tracker": "mine:Bad"}}})
+
+
+@pytest.mark.parametrize(
+    ("row", "arguments", "message"),
+    [({"embedding": "none"}, {"speed": 1}, "do not fit mine:Plain"), ({"embedding": "perfect"}, {}, "embedding: none")],
+)
+def test_a_class_that_cannot_take_its_arguments_is_named(row, arguments, message):
+    Path("mine.py").write_text("class Plain:\n    def update(self, detections):\n        return []")
+    with pytest.raises(InputError, match=message):
+        table({"Plain": row | {"own": {"tracker": "mine:Plain", "arguments": arguments}}})
+
+
+def test_detections_for_half_of_a_whole_video_are_refused():
+    for name in "ab":
+        write_rows(Path("found", f"{name}.txt"), [[frame, -1, 0, 0, 9, 9, 1] for frame in range(22, 41)])
+    row = {"embedding": "none", "own": {"detections": "found"}}
+    with pytest.raises(InputError, match="covers only frames 22 to 40"):
+        table({"Half": row}, split=SPLIT | {"halves": False})
 
 
 @pytest.mark.parametrize(
@@ -166,7 +222,9 @@ def test_results_for_other_frames_are_refused_before_any_work(halves, frames, me
         ({"results": "absent"}, "absent is not a folder"),
         ({"results": "data"}, r"data has no a\.txt"),
         ({"tracker": "absent:Tracker"}, "no module 'absent'"),
-        ({"tracker": "mine.py"}, "own.tracker"),
+        ({"tracker": "mine.py:Echo"}, "no .py"),
+        ({"results": None}, "value is missing"),
+        ({"results": "~nobody9/x"}, "is not a folder"),
         ({"embeddings": "data"}, "need the detections"),
     ],
 )

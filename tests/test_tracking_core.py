@@ -8,11 +8,14 @@ import pytest
 from scipy.linalg import block_diag
 from scipy.optimize import linear_sum_assignment
 
-from motrepro.tracking import kalman
+from motrepro.data.boxes import pairwise_iou
+from motrepro.tracking import galleries, kalman
 from motrepro.tracking.assignment import UNMATCHED, all_pairs, match, no_matches
-from motrepro.tracking.costs import INCLUSIVE, overlaps
-from motrepro.tracking.utl import uncertainty
-from support import ROOT
+from motrepro.tracking.costs import INCLUSIVE, PLAIN, overlaps
+from motrepro.tracking.dot import dot
+from motrepro.tracking.tracker import Tracker
+from motrepro.tracking.utl import harmless_runner_up, uncertainty
+from support import ROOT, unit
 
 
 @pytest.mark.parametrize("tied", [False, True])
@@ -43,6 +46,41 @@ def test_a_later_stage_leaves_earlier_matches_alone():
 def test_overlap_counts_pixels_inclusively():
     pairs, ious = overlaps(np.array([[0.0, 0, 9, 9]]), np.array([[50.0, 0, 9, 9], [5, 0, 9, 9]]), INCLUSIVE)
     assert (pairs.columns.tolist(), ious.tolist()) == ([1], [pytest.approx(50 / 150)])
+
+
+@pytest.mark.parametrize("dimension", [0, 3, 16, 130, 512])
+def test_the_dot_product_rounds_as_plain_numpy_does_in_its_order(dimension):
+    first, second = np.random.default_rng(0).standard_normal((2, 50, dimension), np.float32)
+    found = [dot(first, row, second, row) for row in range(50)]
+    assert found == [dot.py_func(first, row, second, row) for row in range(50)]
+    assert found == pytest.approx((first.astype(float) * second).sum(axis=1), abs=1e-4)
+
+
+@pytest.mark.parametrize("spread", [0, 30, 3000])
+def test_the_strips_miss_no_overlap(spread):
+    rng = np.random.default_rng(0)
+    for counts in rng.integers(0, 60, (50, 2)):
+        first, second = (np.hstack([rng.normal(0, spread, (n, 2)), rng.exponential(80, (n, 2))]) for n in counts)
+        pairs, ious = overlaps(first, second, PLAIN)
+        rows, columns = np.nonzero(every := pairwise_iou(first, second))
+        assert np.array_equal(pairs.columns, columns) and ious == pytest.approx(every[rows, columns])
+        assert np.array_equal(np.diff(pairs.starts), np.bincount(rows, minlength=len(first)))
+
+
+def test_a_gallery_is_searched_wherever_it_could_pass_the_bar():
+    rng, tracker = np.random.default_rng(0), Tracker("deepsort", utl=True, match_limit=2)
+    look = rng.normal(size=4)
+    for _ in range(150):  # the ring fills, and the look drifts
+        tracker.update([[0, 0, 30, 70, 0.9]], [look := look + rng.normal(0, 0.1, 4)])
+        for query, bar in zip(unit(*rng.normal(size=(20, 4)))[:, None], rng.uniform(-0.2, 1, 20), strict=True):
+            best = galleries.best_similarity(tracker._tracks, 0, query, 0)
+            assert max(galleries.best_above(tracker._tracks, 0, query, 0, bar), bar) == max(best, bar)
+
+
+def test_a_harmless_runner_up_leaves_a_match_certain():
+    for c, higher, m1, m2 in np.random.default_rng(0).uniform([0, 0, 0.05, 0], 1, (2000, 4)):
+        if (harmless := harmless_runner_up(c, m1, m2)) >= 0:
+            assert uncertainty(max(c, higher), harmless, m1, m2) <= 0
 
 
 class TextbookFilter:

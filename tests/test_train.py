@@ -87,6 +87,13 @@ def test_mistakes_are_named_and_lose_nothing(drawn, model, frames, tmp_path):
         train(frames, out)
     with pytest.raises(InputError, match="too little to learn from"):
         train(frames, out, "--boxes", write_rows(tmp_path / "one.txt", [[1, -1, 0, 0, 9, 9]]))
+    with pytest.raises(InputError, match="larger than a pixel"):  # frame, x, y, w, h, score
+        train(
+            frames,
+            out,
+            "--boxes",
+            write_rows(tmp_path / "no ids.txt", [[n // 2, 5, 5, 9, 9, 0.9] for n in range(2, 9)]),
+        )
     with pytest.raises(InputError, match="ends at frame 40"):
         train(frames, out, "--boxes", write_rows(tmp_path / "late.txt", [[41, -1, 0, 0, 9, 9]]))
     (frames / "shot7.jpg").unlink()

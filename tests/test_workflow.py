@@ -222,7 +222,7 @@ def test_a_bad_file_stops_the_run_before_any_work(drawn, tmp_path):
     [
         ({"study": "smaple"}, "Did you mean 'sample'"),
         ({"stduy": "sample"}, "Did you mean 'study'"),
-        ({"data": "videos"}, "Add study=sample"),
+        ({"data": "videos"}, "Choose the study sample"),
         ({"study": "sample", "data": "nowhere"}, "nowhere/MOT1.* is missing"),
         ({"settings": {"training": {"epoch": 3}}}, "training: unknown setting 'epoch'"),
         ({"settings": {"training": {"epochs": 0}}}, "training.epochs.*greater than 0"),

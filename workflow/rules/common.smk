@@ -8,6 +8,7 @@ from filelock import FileLock, Timeout
 from motrepro.errors import InputError
 from motrepro.experiments.sources import check_files
 from motrepro.report.targets import Targets
+from motrepro.yaml_files import read_yaml
 
 WORKFLOW = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent
 ENVIRONMENT = next(map(str, WORKFLOW.parent.glob("environment.yml")), None)  # an installed package has none
@@ -33,6 +34,8 @@ def without_traceback():
 
 
 with without_traceback():
+    for path in workflow.config_settings.configfiles:  # Snakemake's own reader lets a repeated name pass
+        read_yaml(Path(path))
     targets = Targets(WORKFLOW, config)
 
 # Unlike Snakemake's own lock, this one ends with its process, so a killed run resumes without --unlock.

@@ -54,7 +54,7 @@ def compare(
         | {f"{metric} less the {other}'s": _difference(entry[f"from_{other}"]) for other in ("best", "previous")}
         for rank, entry in enumerate(ranked, 1)
     ]
-    print(_table(lines, text_columns=[1]))
+    print(_table(lines, text_columns=[1, len(lines[0]) - 2, len(lines[0]) - 1]))
     print(
         "\nBrackets hold 95 % intervals over videos, paired by video; one video gives none."
         "\nA star marks a difference that stands after Holm's correction for every pair of results."

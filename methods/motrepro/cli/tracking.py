@@ -45,9 +45,10 @@ def track(
     embed: Embed | None = partial(stored_embeddings, embeddings) if embeddings else None
     if model:
         from motrepro.models.embedder import Embedder  # imports torch
+        from motrepro.tracking.settings import TrackerSettings
 
         embed = Embedder.load(model)
-        if tracker == "bytetrack" and "utl" not in settings:
+        if tracker == "bytetrack" and not TrackerSettings.parse({"utl": settings.get("utl", False)}, tracker).utl:
             settings.setdefault("appearance", "true")
     options = Options(tracker, settings, split, embed, camera_motion, score_range)
     for video, _ in files if movie else ():

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -35,6 +36,8 @@ def run(
         raise unknown("target", target, known)
     if not set(targets) & set(_GROUPS):
         settings["only"] = targets  # planning the others takes a second
+    elif only:
+        settings["only"] = [*only.replace(",", " ").split(), *(name for name in targets if name not in _GROUPS)]
     _snakemake([*targets, *["--dry-run"] * dry_run], settings, cores)
 
 
@@ -85,5 +88,20 @@ def _snakemake(arguments: list[str], settings: dict[str, Any], cores: int | None
         command = [sys.executable, "-m", "snakemake", *arguments, "--cores", str(cores or os.cpu_count())]
         command += ["--snakefile", str(HOME / "workflow" / "Snakefile"), "--configfile", file.name]
         command += ["--workflow-profile", str(HOME / "profiles" / "default")]
-        if status := subprocess.run(command).returncode:
-            raise typer.Exit(status)
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+            errors = _passed_on(process.stdout or ())
+    if errors and process.returncode:
+        raise InputError("\n".join(errors))
+    if process.returncode:
+        raise typer.Exit(process.returncode)
+
+
+def _passed_on(lines: Iterable[str]) -> list[str]:
+    """Prints the jobs' output, and keeps their errors for last, where Snakemake's account cannot bury them."""
+    errors = []
+    for line in lines:
+        if line.startswith("error: "):
+            errors.append(line.removeprefix("error: ").rstrip())
+        else:
+            print(line, end="", flush=True)
+    return list(dict.fromkeys(errors))

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -70,6 +71,15 @@ def checked_detections(
         f"data.score_ranges.{video.name}: [LOW, HIGH].",
     )
     return boxes
+
+
+def check_in_pixels(boxes: Boxes, source: Path) -> None:
+    """For boxes that are laid on frames."""
+    if len(boxes) and (boxes.xywh[:, 2:].max(axis=0) <= 1).any():
+        raise InputError(
+            f"{source}: no box is larger than a pixel. Give frame, id, left, top, width, height, in pixels; "
+            "the id may be -1."
+        )
 
 
 def from_corners(table: Table) -> Table:

@@ -14,7 +14,7 @@ def lone_half(path: Path, video: Video, tracks: Boxes, truth: Boxes, length: int
     """The half that holds all of the tracks but not all of the objects, if there is one."""
     if not len(tracks) or not truth.is_scored().any() or length < _SHORTEST_SPLIT_VIDEO:
         return None
-    if video.benchmark == "BDD100K" and lists_every_frame(path, video):
+    if video.benchmark == "BDD100K" and path.suffix.lower() != ".txt" and lists_every_frame(path, video):
         return None
     for split in ("half-val", "half-train"):
         half = split_frames(split, length)

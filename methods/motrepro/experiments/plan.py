@@ -69,9 +69,7 @@ class Plan:
     def track(self) -> Job:
         if self._own.results:
             job = self.job("track", self.runs, {}, **self._looking)
-            return replace(
-                self._with_own(job, "results", "partial"), own_module="motrepro.experiments.stages.own_results"
-            )
+            return replace(self._with_own(job, "results"), own_module="motrepro.experiments.stages.own_results")
         (needs, given), low = self._detections(), self._low_frame_rate
         settings = self.runs | self._tracking() | {"low_frame_rate": low and low.plain()}
         looking = self._looking if self._own.detections else {}

@@ -106,8 +106,8 @@ class Sources:
             return Undownloaded(top)
         advice = "".join(f" {text}" for start, text in self.data.advice.items() if Path(path).is_relative_to(start))
         return InputError(
-            f"{self.root / path} is missing.{advice} If your data is elsewhere, point to it with `--config data=DIR`, "
-            "or `make DATA=DIR`. docs/data.md lists what each target needs."
+            f"{self.root / path} is missing.{advice} If your data is elsewhere, point to it: motrepro takes "
+            "--data DIR, snakemake --config data=DIR, and make DATA=DIR. docs/data.md lists what each target needs."
         )
 
 

@@ -1,16 +1,16 @@
 """The tables and figures that workflow/ declares, with what the user's config adds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from motrepro.errors import unknown
+from motrepro.errors import InputError, unknown
 from motrepro.report.claims.definition import Claim
 from motrepro.report.figures.definition import FigureDefinition
 from motrepro.report.studies import Config
 from motrepro.report.tables.definition import TableDefinition
-from motrepro.settings import overridden
+from motrepro.settings import Settings, overridden
 from motrepro.yaml_files import read_yaml
 
 
@@ -20,7 +20,8 @@ class Declared:
     source: str  # for messages
     definition: TableDefinition | FigureDefinition
     claims: tuple[Claim, ...]
-    users_rows: tuple[str, ...] = ()
+    users_rows: tuple[str, ...] = ()  # those that the config adds or changes
+    edits: dict[str, object] = field(default_factory=dict)  # what it changes of ours
 
     @property
     def figure(self) -> FigureDefinition | None:
@@ -35,9 +36,16 @@ class Declared:
         return self.table.splits if self.table else [self.definition.split]
 
 
+class _Claims(Settings):
+    claims: tuple[Claim, ...] = ()
+
+
 def declared_targets(workflow: Path, config: Config) -> dict[str, Declared]:
     """Making this validates them."""
     files = {path.stem: path for kind in ("tables", "figures") for path in sorted((workflow / kind).glob("*.yaml"))}
+    for name, added in config.tables.items():
+        if name not in files and not {"title", "panels"} & added.keys():
+            raise InputError(f"tables: {unknown('table', name, files)} A new one needs a title, rows and panels.")
     found = {name: _declared(name, files.get(name), config.tables.get(name, {})) for name in [*files, *config.tables]}
     for name in set(config.only) - found.keys():
         raise unknown("table or figure", name, found)
@@ -47,13 +55,16 @@ def declared_targets(workflow: Path, config: Config) -> dict[str, Declared]:
 def _declared(name: str, path: Path | None, added: Mapping[str, Any]) -> Declared:
     ours, source = read_yaml(path) if path else {}, f"config: tables.{name}" if added or not path else str(path)
     content = overridden(ours, added)
-    claims = tuple(Claim.parse(claim, f"{source}: claims") for claim in content.pop("claims", None) or ())
+    claims = _Claims.parse({"claims": content.pop("claims", ())}, source).claims
     if path and path.parent.name == "figures":
         declared = Declared(name, source, FigureDefinition.parse(content, source), claims)
     else:
         table = TableDefinition.parse(content, source)
-        users_rows = tuple(row for row in table.rows if row in added.get("rows", ()))
-        declared = Declared(name, source, _against_first_row(table, users_rows), claims, users_rows)
+        users_rows = tuple(map(str, added.get("rows", ())))
+        new_rows = tuple(row for row in users_rows if row not in ours.get("rows", ()))
+        edits = {key: value for key, value in added.items() if path and key not in ("rows", "against")}
+        edits |= {f"row {row}": added["rows"][row] for row in users_rows if row not in new_rows}
+        declared = Declared(name, source, _against_first_row(table, new_rows), claims, users_rows, edits)
     for claim in claims:
         if declared.table:
             claim.check(declared.table, f"{source}: claims")

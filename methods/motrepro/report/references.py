@@ -11,18 +11,21 @@ from motrepro.report.studies import ChosenStudy
 
 @dataclass(frozen=True)
 class References:
-    results: Path
+    _shipped: Path
     accepted: Path  # where new ones go: always under the working folder, never into an installed package
     _memory: Path
 
     @classmethod
     def of(cls, study: ChosenStudy, home: Path) -> Self:
-        """The working folder's own, or else those that come with the workflow."""
         own = Path("results", "reference", study.name)
-        return cls(own if own.is_dir() else home / own, own, study.work / "digests")
+        return cls(home / own, own, study.work / "digests")
+
+    def stem(self, target: str) -> Path:
+        """Of the working folder's own files, or else of those that come with the workflow."""
+        return (self.accepted if (self.accepted / f"{target}{RUNS}").exists() else self._shipped) / target
 
     def has(self, target: str) -> bool:
-        return (self.results / f"{target}{RUNS}").exists()
+        return Path(f"{self.stem(target)}{RUNS}").exists()
 
     def digest(self, target: str) -> str:
-        return content_digest([self.results / f"{target}{ending}" for ending in (RUNS, PROVENANCE)], self._memory)
+        return content_digest([Path(f"{self.stem(target)}{ending}") for ending in (RUNS, PROVENANCE)], self._memory)

@@ -56,14 +56,16 @@ class ChosenStudy:
         self.folder_name = f"{self.name}-reference" if self.config.reference else self.name
         self.title = f"{self.name}, redrawn from the reference" if self.config.reference else self.name
         if self.config.reference and (idle := sorted({"data", "settings", "tables", "server_scores"} & config.keys())):
-            raise InputError(f"reference=true redraws stored scores, which {idle[0]} cannot change. Leave one out.")
+            raise InputError(
+                f"the option reference redraws stored scores, which {idle[0]} cannot change. Leave one out."
+            )
         self.work, self.root = Path("work") / self.folder_name, Path(self.config.data).expanduser()
         self._study = Study.parse(_read_study(files[self.name]), str(files[self.name]))
         self.papers_model = self._study.papers_model
         self.experiment = Experiment.parse(overridden(self._study.settings, self.config.settings), "settings")
         self.data = self.experiment.data
         if "data" in config and not (self.data.folders or self.data.sets):
-            raise InputError(f"the study {self.name} draws its videos and reads no data. Add study=sample.")
+            raise InputError(f"the study {self.name} draws its videos and reads no data. Choose the study sample.")
         self._usual = cache(lambda split: self._experiment(split, {}, f"split_settings.{split}"))
         self._sources: dict[str, Sources] = {}
 
@@ -76,20 +78,24 @@ class ChosenStudy:
     def row(self, split: str, changes: Mapping[str, object], source: str) -> Experiment:
         if fixed := {"data", "seeds"} & changes.keys():
             raise InputError(f"{source}: rows are paired, so none can have its own {fixed.pop()}.")
-        return self._experiment(split, changes, source)
+        experiment = self._experiment(split, changes, source)
+        if experiment.own.tracks and "tracker" in changes:
+            raise InputError(f"{source}: tracker sets up one of ours, and this row has its own. Leave one out.")
+        return experiment
 
     def plan(self, label: str, split: str, experiment: Experiment) -> Plan:
         """This looks for the data."""
         return Plan(label, experiment, self._usual(split), self._sources_of(split), self._teacher)
 
-    def description(self, split: str, others: Iterable[str] = ()) -> dict[str, Any]:
-        """What every table and figure says of its origin."""
+    def description(self, split: str, others: Iterable[str], edits: Mapping[str, object]) -> dict[str, Any]:
+        """What every table and figure says of its origin. `edits` are what the config changes of it alone."""
+        overrides = self.config.settings | dict(edits)
         own = self._sources_of(split).split
         return {
             "name": self.name,
             "model": own.model or self._study.model,
             "deviations": list(self._study.deviations if own.deviations is None else own.deviations),
-            "overrides": json.dumps(self.config.settings, ensure_ascii=False) if self.config.settings else None,
+            "overrides": json.dumps(overrides, ensure_ascii=False, default=str) if overrides else None,
             "drawn": any(name in self.data.scenes for fold in own.folds for name in fold.evaluate),
             **self._extent(split),
             "other_splits": {name: self.data.splits[name] and self._extent(name) for name in others},

@@ -29,7 +29,7 @@ class Summaries:
         compared = [name for name in self.covered if self.references.has(name)]
         claims = [f"{self._results}/claims.{kind}" for kind in ("md", "csv")]
         return {
-            "claims": self._target("claims", "claims.job", claims, claiming, self._claims),
+            "claims": self._target("claims", "claims.job", claims, claiming, lambda: self._some_claims(claiming)),
             "report": self._target(
                 "report", "page.job", [f"{self._results}/report.html"], self.covered, lambda: self._report(home)
             ),
@@ -55,6 +55,11 @@ class Summaries:
 
         return Target(outputs, plan, list(sources.values()))
 
+    def _some_claims(self, claiming: list[str]) -> dict[str, Any]:
+        if not claiming:
+            raise InputError("none of the chosen targets tests a claim, or none has a reference in this study.")
+        return self._claims()
+
     def _claims(self) -> dict[str, Any]:
         claiming = {name: one for name, one in self.declared.items() if one.claims}
         splits = {name: self.study.data.splits.get(one.splits[0]) for name, one in claiming.items()}
@@ -76,10 +81,10 @@ class Summaries:
     def _regress(self, compared: list[str]) -> dict[str, Any]:
         self._check_is_a_run("regress")
         for name in sorted(set(self.study.config.only) - set(compared)) or ["any target"] * (not compared):
-            raise InputError(f"{self.references.results} has no scores of {name}. The target accept puts them there.")
+            raise InputError(f"the reference has no scores of {name} in this study. The target accept puts them there.")
         plans = {name: self.rows[name].plans() for name in compared if name in self.rows}
         exact = {name: [row for row, plan in own.items() if plan.has_fixed_inputs] for name, own in plans.items()}
-        return {"reference": str(self.references.results), "exact": exact}
+        return {"references": {name: str(self.references.stem(name)) for name in compared}, "exact": exact}
 
     def _accept(self) -> dict[str, Any]:
         """Real frames may not be redistributed."""
@@ -96,7 +101,7 @@ class Summaries:
 
     def _check_is_a_run(self, target: str) -> None:
         if self.study.config.reference:
-            raise InputError(f"{target} is for a run of your own. Leave reference=true out.")
+            raise InputError(f"{target} is for a run of your own. Leave the option reference out.")
 
 
 def _by_paper(declared: Mapping[str, Declared]) -> list[str]:

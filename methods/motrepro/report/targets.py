@@ -35,8 +35,9 @@ class Targets:
         covered = {name: one for name, one in made.items() if not study.config.reference or self._references.has(name)}
         self.tables = {name: one for name, one in covered.items() if not declared[name].figure}
         self.figures = {name: one for name, one in covered.items() if declared[name].figure}
-        self.summaries = Summaries(study, declared, covered, self.rows, self._references).targets(workflow.parent)
-        self.named = made | self.summaries
+        summaries = Summaries(study, declared, covered, self.rows, self._references).targets(workflow.parent)
+        self.named = made | summaries
+        self.in_all = {name: summaries[name] for name in ("claims", "report") if summaries[name].sources}
         self._jobs: dict[str, Job] = {}
         self._register()
 
@@ -70,7 +71,7 @@ class Targets:
                 job = self.rows[declared.name].job(declared.name, figure.module if figure else _TABLE_MODULE)
             settings = {
                 "definition": declared.definition.plain(),
-                "study": study.description(declared.splits[0], declared.splits[1:]),
+                "study": study.description(declared.splits[0], declared.splits[1:], declared.edits),
                 "records": sorted({record for need in job.needs.values() for record in need.lineage}),
             }
             return replace(job, settings=job.settings | settings | self._stems(declared), fixed_name=declared.name)
@@ -86,10 +87,10 @@ class Targets:
     def _redrawing(self, declared: Declared) -> Job:
         name, figure = declared.name, declared.figure
         if figure and figure.shows_frames:
-            raise InputError(f"{name} shows frames, which scores cannot redraw. Run it without reference=true.")
+            raise InputError(f"{name} shows frames, which scores cannot redraw. Leave the option reference out.")
         if not self._references.has(name):
-            raise InputError(f"{self._references.results} has no scores of {name}. Run it without reference=true.")
-        head = read_head(stem := self._references.results / name)
+            raise InputError(f"the reference has no scores of {name} in this study. Leave the option reference out.")
+        head = read_head(stem := self._references.stem(name))
         settings = {"definition": head["definition"], "study": head["study"] | {"name": self.study.title}}
         settings |= {"stored": str(stem)} | self._stems(declared)
         module, inputs = figure.module if figure else _TABLE_MODULE, {"scores": self._references.digest(name)}

@@ -1,8 +1,8 @@
-"""How much two boxes overlap, and how alike two embeddings are."""
+"""How much two boxes overlap."""
 
 import numpy as np
 
-from motrepro.compiled import compiled, in_place, vectorised
+from motrepro.compiled import compiled, in_place
 from motrepro.tracking.assignment import Pairs
 
 Box = tuple[float, float, float, float]  # left, top, width, height
@@ -34,14 +34,6 @@ def _iou(first: Box, second: Box, pixel: float) -> float:
     across, down = _shared_sides(first, second, pixel)
     union = (first[2] + pixel) * (first[3] + pixel) + (second[2] + pixel) * (second[3] + pixel) - across * down
     return across * down / union
-
-
-@vectorised
-def dot(first: np.ndarray, row: int, second: np.ndarray, other_row: int) -> float:
-    total = np.float32(0)
-    for entry in range(first.shape[1]):
-        total += first[row, entry] * second[other_row, entry]
-    return float(total)
 
 
 @in_place

@@ -11,7 +11,7 @@ from numba.extending import overload
 from motrepro.compiled import compiled, for_types_of, in_place
 from motrepro.tracking import kalman, life_cycle
 from motrepro.tracking import tracks as pool
-from motrepro.tracking.costs import dot
+from motrepro.tracking.dot import dot
 from motrepro.tracking.life_cycle import LifeCycle
 from motrepro.tracking.review import Utl
 from motrepro.tracking.settings import GALLERY, TrackerName, TrackerSettings
@@ -149,8 +149,9 @@ def _gather(
             return -1 - row
         for column in range(5):
             used[count, column] = detections[row, column]
+        scale = np.float32(1) / length
         for entry in range(embeddings.shape[1]):
-            units[count, entry] = embeddings[row, entry] / length
+            units[count, entry] = scale * embeddings[row, entry]
         count += detections[row, SCORE] > lowest_score
     return count
 

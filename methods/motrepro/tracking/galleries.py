@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from motrepro.compiled import in_place
-from motrepro.tracking.costs import dot
+from motrepro.tracking.dot import dot
 from motrepro.tracking.tracks import Tracks, live, now
 
 _HITS_FOR_A_CENTRE = 16
@@ -40,8 +40,8 @@ def best_above(tracks: Tracks, track: int, embeddings: np.ndarray, row: int, bar
     if to_centre < bar and bar > 0:
         nearest = to_centre * bar + math.sqrt(abs((1 - to_centre**2) * (1 - bar**2))) + _ROUNDING
     if tracks.records[track]["spread"] < nearest:
-        for slot in range(min(tracks.records[track]["hits"], tracks.recent.shape[1])):
-            if tracks.nearness[track, slot] < nearest:
+        for slot, nearness in enumerate(tracks.nearness[track, : tracks.records[track]["hits"]]):
+            if nearness < nearest:
                 best = max(best, dot(tracks.recent[track], slot, embeddings, row))
     return best
 

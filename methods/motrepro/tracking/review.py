@@ -9,7 +9,7 @@ from motrepro.tracking import galleries, utl
 from motrepro.tracking import tracks as pool
 from motrepro.tracking.assignment import UNMATCHED, Matching, match, unmatch
 from motrepro.tracking.association import HIGH, Frame, free_pairs, match_by_overlap
-from motrepro.tracking.costs import dot
+from motrepro.tracking.dot import dot
 from motrepro.tracking.tracks import KNOWN, Tracks
 
 LEAST_SIMILARITY = 0.3

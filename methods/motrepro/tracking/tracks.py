@@ -7,7 +7,8 @@ import numpy as np
 from motrepro.compiled import compiled, in_place
 from motrepro.tracking import kalman
 from motrepro.tracking.assignment import UNMATCHED
-from motrepro.tracking.costs import box_at, dot
+from motrepro.tracking.costs import box_at
+from motrepro.tracking.dot import dot
 
 # States are bits, so that one number can name several.
 UNCONFIRMED, CONFIRMED, LOST, DELETED = 1, 2, 4, 8

@@ -9,7 +9,7 @@ from motrepro.compiled import compiled
 from motrepro.data.boxes import Boxes, pairwise_iou
 from motrepro.tracking import utl
 from motrepro.tracking.assignment import UNMATCHED
-from motrepro.tracking.costs import dot
+from motrepro.tracking.dot import dot
 from motrepro.u2mot.settings import LabellingSettings
 
 
@@ -36,7 +36,9 @@ def label(boxes: Boxes, embeddings: np.ndarray, settings: LabellingSettings) -> 
     ids, delta, omega = np.zeros(len(boxes), int), np.zeros(len(boxes)), np.zeros(len(boxes))
     for kind in np.unique(boxes.classes):
         rows = np.flatnonzero(boxes.classes == kind)
-        first_rows, delta[rows], omega[rows] = _label_class(boxes[rows], embeddings[rows], settings)
+        first_rows, delta[rows], omega[rows] = _label_class(
+            boxes[rows], embeddings[rows].astype(np.float32, copy=False), settings
+        )
         ids[rows] = rows[first_rows]
     return Tracklets(ids, delta, omega)
 

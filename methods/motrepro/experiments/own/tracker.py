@@ -1,5 +1,6 @@
 """Run a user's tracker: a class with `update`, as motrepro.Tracker is."""
 
+import inspect
 from dataclasses import replace
 from importlib import import_module
 from typing import Any
@@ -16,10 +17,10 @@ from motrepro.tracking.classes import voted_classes
 _COLUMNS = ("id", "x", "y", "w", "h")
 
 
-def tracked_by(own: dict[str, Any], name: str, frames: range, boxes: Boxes, embeddings: np.ndarray | None) -> Boxes:
+def tracked_by(own: dict[str, Any], video: Video, frames: range, boxes: Boxes, embeddings: np.ndarray | None) -> Boxes:
     """What the user's own code raises keeps its traceback, which they need."""
-    tracker, detections = _class(own["tracker"])(**own.get("arguments", {})), boxes.by_frame()
-    rows, source = [np.empty((0, 8))], f"what {own['tracker']} returned for {name}"
+    tracker, detections = _made(own["tracker"], own.get("arguments", {}), embeddings is not None), boxes.by_frame()
+    rows, source = [np.empty((0, 8))], f"what {own['tracker']} returned for {video.name}"
     scores = np.append(boxes.scores, 1)  # the last is for a box that follows no detection
     for frame in frames:
         shown = detections.get(frame, slice(0, 0))
@@ -35,7 +36,7 @@ def tracked_by(own: dict[str, Any], name: str, frames: range, boxes: Boxes, embe
 
     table = np.concatenate(rows)
     try:
-        tracks = read_tracks(table[:, :7], Video(name))
+        tracks = read_tracks(table[:, :7], video)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
     # A track that has never touched a detection has no class of its own.
@@ -43,15 +44,33 @@ def tracked_by(own: dict[str, Any], name: str, frames: range, boxes: Boxes, embe
     return replace(tracks, classes=np.where(classes < 0, usual, classes))
 
 
-def _class(path: str) -> Any:
+def _made(path: str, arguments: dict[str, Any], with_embeddings: bool) -> Any:
     module, _, name = path.partition(":")
     try:
-        found = getattr(import_module(module), name, None)
+        found: Any = getattr(import_module(module), name, None)
     except ModuleNotFoundError as error:
         raise InputError(f"own.tracker: cannot import {module}: {error}. Install it.") from None
     if not hasattr(found, "update"):
         raise InputError(f"own.tracker: {module} has no class {name} with a method update.")
-    return found
+    if problem := _misfit(found, **arguments):
+        raise InputError(f"own.arguments do not fit {path}: {problem}.")
+    tracker = found(**arguments)
+    if problem := _misfit(tracker.update, *["detections", "embeddings"][: 1 + with_embeddings]):
+        advice = "Add embedding: none to its row" if with_embeddings else "Give its row an embedding"
+        raise InputError(
+            f"{path}.update is given detections{' and embeddings' * with_embeddings}: {problem}. {advice}."
+        )
+    return tracker
+
+
+def _misfit(function: Any, /, *arguments: object, **named: object) -> str | None:
+    try:
+        inspect.signature(function).bind(*arguments, **named)
+    except TypeError as error:
+        return str(error)
+    except ValueError:  # compiled code may have no signature
+        pass
+    return None
 
 
 def _checked(returned: Any, source: str, frame: int) -> np.ndarray:

@@ -10,7 +10,7 @@ import torch
 
 from motrepro.data.benchmarks import MULTI_CLASS
 from motrepro.data.boxes import Boxes
-from motrepro.data.checks import checked_boxes
+from motrepro.data.checks import check_in_pixels, checked_boxes
 from motrepro.data.given import given_videos, lone_recording, results_for
 from motrepro.data.labels import read_found
 from motrepro.data.limits import MOST_TRAINING_FRAMES
@@ -34,6 +34,8 @@ def box_files(data: Path, boxes: Path | None, benchmark: str | None) -> list[tup
     lone = lone_recording(data, benchmark)
     if lone and not boxes:
         raise InputError(f"{data} holds frames but no boxes. Name a file of them with --boxes.")
+    if not lone and data.is_file():
+        raise InputError(f"{data} is not a video. Name the frames or the video first, and the boxes with --boxes.")
     videos = [lone] if lone else list(given_videos(data, benchmark))
     files = results_for(videos, boxes) if boxes else [(video, _own_boxes(video)) for video in videos]
     return list({base_name(video.name): (video, path) for video, path in files}.values())
@@ -49,6 +51,7 @@ def training_boxes(
         boxes = checked_boxes(table, video)
     else:
         boxes = read_found(path, video, score_range)
+    check_in_pixels(boxes, path)
     boxes = boxes[(boxes.scores >= min_score) & (boxes.xywh[:, 2:] > 0).all(axis=1)]
     boxes = boxes.within(split_frames(split, video.length or 0))
     shown, counts = np.unique(boxes.frames, return_counts=True)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from motrepro.data.labels import results_file_text
+from motrepro.experiments.own.dependencies import VERSION, Reads
 from motrepro.experiments.own.reading import has_own
 from motrepro.experiments.own.tracker import tracked_by
 from motrepro.experiments.runs import run_detections, run_embeddings, tracks_path
@@ -11,16 +12,19 @@ from motrepro.experiments.trackers import tracked
 
 
 def run(task: Task, out: Path) -> None:
-    low = task.settings["low_frame_rate"]
+    low, reads = task.settings["low_frame_rate"], Reads() if has_own(task, "tracker") else None
     for seed, number, fold in task.runs():
         for name in fold["evaluate"]:
             boxes, frames = run_detections(task, seed, number, name), task.frames(name, "evaluate")
             embeddings = run_embeddings(task, seed, number, name, boxes)
             for low_rate in (False, True) if low else (False,):
                 shown = frames[:: low["step"]] if low_rate else frames
-                if has_own(task, "tracker"):
-                    tracks = tracked_by(task.settings["own"], name, shown, boxes, embeddings)
+                if reads:
+                    with reads.listening():
+                        tracks = tracked_by(task.settings["own"], task.video(name), shown, boxes, embeddings)
                 else:
                     tracks = tracked(task, seed, name, shown, boxes, embeddings)
                 text = results_file_text(task.video(name), tracks, shown)
                 tracks_path(out, task, seed, number, name, low_rate).write_text(text)
+    if reads:
+        reads.write(out, task.inputs[VERSION])

@@ -14,7 +14,7 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from motrepro.data.boxes import Boxes
-from motrepro.data.checks import checked_boxes
+from motrepro.data.checks import check_in_pixels, checked_boxes
 from motrepro.data.mot import COLUMNS, check_header
 from motrepro.data.recording import Recording
 from motrepro.data.table import array_table, read_table
@@ -91,7 +91,8 @@ class _Record(BaseModel):
 
 def _read(path: Path, name: str, length: int) -> Boxes:
     check_header(table := read_table(path, COLUMNS))
-    return checked_boxes(table, Video(name, length=length))
+    check_in_pixels(boxes := checked_boxes(table, Video(name, length=length)), path)
+    return boxes
 
 
 def _renumbered(boxes: Boxes, numbers: np.ndarray) -> Boxes:

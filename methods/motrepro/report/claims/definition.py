@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import BeforeValidator, Field, PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from motrepro.errors import InputError, unknown
-from motrepro.report.tables.definition import TableDefinition
+from motrepro.report.tables.definition import Names, TableDefinition
 from motrepro.settings import Settings
 
 Expectation = Literal["higher", "lower", "same", "different"]
-Names = Annotated[tuple[str, ...], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
 
 
 class Comparison(NamedTuple):

@@ -49,7 +49,7 @@ def changed_videos(found: Results, reference: Results, row: str) -> list[str]:
         }
         for results in (found, reference)
     )
-    return sorted({key[0] for key, counts in others.items() if not _equal(counts, own.get(key))})
+    return sorted({f"{key[0]} ({key[1]})" for key, counts in others.items() if not _equal(counts, own.get(key))})
 
 
 def changed_inputs(found: Results, reference: Results) -> list[str]:

@@ -15,14 +15,17 @@ from motrepro.report.results import Results
 def run(task: Task, out: Path) -> None:
     settings, failed = task.settings, []
     for name in settings["targets"]:
-        found, reference = (Results.read(Path(settings[folder], name)) for folder in ("results", "reference"))
+        found, reference = (
+            Results.read(Path(settings["results"], name)),
+            Results.read(Path(settings["references"][name])),
+        )
         agrees, text = compared(found, reference, settings["exact"].get(name, []))
         print(f"\n{text}")
         failed += [] if agrees else [name]
     if failed:
         raise InputError(
-            f"{', '.join(failed)} moved from {settings['reference']}. If the new values are right, take them with: "
-            f"snakemake --cores all accept --config study={settings['study']} only={','.join(failed)}"
+            f"{', '.join(failed)} moved from the reference. If the new values are right, repeat the command with the "
+            "target accept in place of regress."
         )
 
 

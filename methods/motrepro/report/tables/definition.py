@@ -4,7 +4,7 @@ import math
 import re
 from typing import Annotated, NamedTuple, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from motrepro.errors import unknown
 from motrepro.settings import Settings
@@ -44,6 +44,9 @@ METRICS = {
     "cosine_unwarped": Metric("warp", "no warp", least=-100),
 }
 RowName = Annotated[str, Field(pattern=r"^[^\x00-\x1f]+$", coerce_numbers_to_str=True)]  # one line
+Names = Annotated[
+    tuple[RowName, ...], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)
+]  # or one
 SPEEDS = ("FPS", "tracking_FPS")  # these depend on the machine
 
 
@@ -57,7 +60,7 @@ class TableDefinition(Settings):
     title: str
     split: str = "folds"
     rows: dict[RowName, dict[str, object]]  # each row's overrides of the study, and its split if not the table's
-    against: dict[RowName, tuple[RowName, ...]] = {}  # the rows that a row is compared with, if not the one above
+    against: dict[RowName, Names] = {}  # the rows that a row is compared with, if not the one above
     panels: tuple[Panel, ...]
     published: dict[str, dict[str, float]] = {}
     notes: tuple[str, ...] = ()

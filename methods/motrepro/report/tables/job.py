@@ -17,7 +17,7 @@ from motrepro.report.tables.formats import as_csv, as_latex, as_markdown, as_tex
 from motrepro.report.tables.reach import Reach
 from motrepro.report.tables.submissions import write_submissions
 
-_REAL_DATA = "For real video: snakemake --cores 8 {target} --config study=sample data=DIR  (see docs/studies.md)"
+_REAL_DATA = "For real video, choose the study sample and its data folder: see docs/studies.md."
 
 
 def run(task: Task, out: Path) -> None:
@@ -43,7 +43,7 @@ def write_table(task: Task, table: TableDefinition, reach: Reach | None = None) 
 
     print(f"\n{as_text(text)}\n\nWritten to {stem}.csv, .md and .tex, with notes and deviations in the last two.")
     if study["drawn"] and "stored" not in task.settings:
-        print(_REAL_DATA.format(target=Path(stem).name))
+        print(_REAL_DATA)
     return found
 
 

@@ -60,12 +60,20 @@ class Rows:
     def _doubtful(self, plans: dict[str, Plan]) -> dict[str, list[Job]]:
         """The rows whose detections may not be the table's, each with the jobs that could show that they are."""
         doubtful = {}
-        for row in plans:
-            peers = [plans[peer] for peer in self._table.peers_of(row) if peer not in self._users_rows]
-            usual = {peer.detections_name: peer for peer in peers or [plans[self._table.peers_of(row)[0]]]}
-            if row in self._users_rows and (plans[row].detections_name or "unstated") not in usual:
+        for row in plans.keys() & set(self._users_rows):
+            usual = self._usual_detections([peer for peer in self._table.peers_of(row) if peer in plans], plans)
+            if not plans[row].active and plans[row].detections_name not in usual:
                 doubtful[row] = [job for peer in usual.values() if (job := plans[row].same_detections(peer))]
-        return doubtful
+        return dict(sorted(doubtful.items()))
+
+    def _usual_detections(self, rows: list[str], plans: dict[str, Plan]) -> dict[str, Plan]:
+        """Those of our rows. In a user's own table, those of its first row that brings none, or else of its first."""
+        known = [row for row in rows if plans[row].detections_name]
+        first = sorted(known, key=lambda row: bool(plans[row].experiment.own.detections))[:1]
+        return {
+            str(plans[row].detections_name): plans[row]
+            for row in [row for row in known if row not in self._users_rows] or first
+        }
 
 
 def policy_ending(variant: Variant, seed: int) -> str:

@@ -16,7 +16,8 @@ from motrepro.tracking.association import (
     match_by_overlap,
     open_frame,
 )
-from motrepro.tracking.costs import INCLUSIVE, dot
+from motrepro.tracking.costs import INCLUSIVE
+from motrepro.tracking.dot import dot
 from motrepro.tracking.life_cycle import LifeCycle, conclude
 from motrepro.tracking.review import Utl, review, undo_uncertain
 from motrepro.tracking.tracks import CONFIRMED, KNOWN, SCORE, UNCONFIRMED, Tracks

@@ -15,7 +15,8 @@ from motrepro.tracking.association import (
     match_by_overlap,
     open_frame,
 )
-from motrepro.tracking.costs import INCLUSIVE, dot
+from motrepro.tracking.costs import INCLUSIVE
+from motrepro.tracking.dot import dot
 from motrepro.tracking.life_cycle import LifeCycle, conclude
 from motrepro.tracking.review import Utl, review
 from motrepro.tracking.tracks import CONFIRMED, UNCONFIRMED, Tracks
