@@ -49,7 +49,7 @@ def changed_videos(found: Results, reference: Results, row: str) -> list[str]:
         }
         for results in (found, reference)
     )
-    return sorted({f"{key[0]} ({key[1]})" for key, counts in others.items() if not _equal(counts, own.get(key))})
+    return sorted({f"{key[0]} ({key[1]})" for key, counts in others.items() if not _equal(counts, own.get(key, {}))})
 
 
 def changed_inputs(found: Results, reference: Results) -> list[str]:
@@ -71,7 +71,8 @@ def _tolerance(reference: Results, row: str, metric: str) -> float:
 
 
 def _equal(first: Any, second: Any) -> bool:
-    if isinstance(first, dict):
-        same_names = isinstance(second, dict) and first.keys() == second.keys()
-        return same_names and all(_equal(value, second[name]) for name, value in first.items())
+    """A tally may leave its zeros out."""
+    if isinstance(first, dict) or isinstance(second, dict):
+        first, second = first or {}, second or {}
+        return all(_equal(first.get(name, 0), second.get(name, 0)) for name in first.keys() | second.keys())
     return bool(np.allclose(first, second, rtol=_ROUNDING, atol=0))
