@@ -32,7 +32,7 @@ lint: $(READY)
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
 
-BENCH = $(BIN)/pytest --benchmark-quiet --data "$${DATA:-data}"
+BENCH = $(BIN)/pytest --override-ini addopts= --benchmark-quiet --data "$${DATA:-data}"
 
 bench: $(READY)-bench
 	$(BENCH) benchmarks --ignore benchmarks/test_workflow.py

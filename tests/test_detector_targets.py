@@ -105,7 +105,7 @@ def test_figures_a2_and_a7_are_drawn(folder, tmp_path):
     rows = ("default", "m1=0.3", "m1=0.7", "motion only", "perfect embeddings")
     for part in ("rows", "against"):
         figure["table"][part] = {row: value for row, value in figure["table"][part].items() if row in rows}
-    del figure["curves"]["plots"][1:]
+    del figure["curves"]["plots"][1:], figure["claims"]
     (workflow / "figures/figure_A2.yaml").write_text(yaml.dump(figure, sort_keys=False))
 
     lines, _ = table("figure_A2", workflow=workflow)

@@ -63,7 +63,7 @@ def accepted(tmp_path_factory):
     [
         ("kalman", "1 / 20", "0.05", []),
         ("kalman", "1 / 20", "1 / 21", ["plain", "+UTL"]),
-        ("utl", "return min(risk - threshold, 0.0) if", "return max(threshold - risk, 0.0) if", ["+UTL"]),
+        ("utl", "= risk - threshold", "= threshold - risk", ["+UTL"]),
     ],
     ids=["a harmless edit", "a Kalman constant", "the sign of delta"],
 )

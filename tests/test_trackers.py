@@ -225,7 +225,7 @@ def test_no_detections_give_no_tracks():
         (lambda: motrepro.track(at([1], 0), "bytetrak"), "Did you mean 'bytetrack'"),
         (lambda: motrepro.track(at([1], 0), bufer=3), "Did you mean 'buffer'"),
         (lambda: motrepro.track(at([1], 0), high_score=60), "high_score"),
-        (lambda: motrepro.track(at([1], 0, 55)), "not within 0-1"),
+        (lambda: motrepro.track(at([1], 0, 55)), "score within 0-1"),
         (lambda: motrepro.track(at([0], 0)), "numbered from 1"),
         (lambda: motrepro.track([[1, -1, 0, 0, 9, 9, 0.9]]), "6 columns"),
         (lambda: motrepro.track(at([1], 0), "u2mot", [RED, BLUE]), "one row for each"),

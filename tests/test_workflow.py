@@ -181,7 +181,7 @@ def test_touched_files_and_new_comments_rerun_nothing(copy):
         ("methods/motrepro/report/tables/document.py", "Inconclusive", "Unclear", {"table_small"}),
         ("methods/motrepro/scoring/metrics.py", "100 *", "10 *", {"score", "table_small"}),
         ("methods/motrepro/tracking/kalman.py", "1 / 20", "1 / 21", {"track", "score", "table_small"}),
-        ("methods/motrepro/u2mot/schedule.py", "0.05", "0.06", {"train", *AFTER_TRAINING}),
+        ("methods/motrepro/u2mot/schedule.py", "(1 + ramp", "(2 + ramp", {"train", *AFTER_TRAINING}),
         ("methods/motrepro/models/backbone.py", "114", "115", {"features", "train", *AFTER_TRAINING}),
         ("workflow/studies/small.yaml", "batch: 4", "batch: 5", {"train", *AFTER_TRAINING}),
         ("workflow/tables/table_small.yaml", "{}", "{tracker: {buffer: 9}}", {"track", "score", "table_small"}),
@@ -262,4 +262,4 @@ def test_changing_one_of_the_trackers_settings_keeps_the_tracker():
 def test_a_target_needs_no_other_targets_data(copy):
     copy.edit("workflow/studies/small.yaml", "halves: true", "halves: true\n        detections: absent")
     assert copy.pending() == set()
-    assert "absent is not a folder" in copy.run("table_A2", succeeds=False)
+    assert "data/absent is missing" in copy.run("table_A2", succeeds=False)

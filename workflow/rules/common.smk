@@ -8,6 +8,7 @@ from filelock import FileLock, Timeout
 from motrepro.errors import InputError
 from motrepro.experiments.sources import check_files
 from motrepro.report.targets import Targets
+from motrepro.startup import kept_for_good
 from motrepro.yaml_files import read_yaml
 
 WORKFLOW = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent
@@ -33,7 +34,7 @@ def without_traceback():
         sys.exit(f"error: {error}")
 
 
-with without_traceback():
+with without_traceback(), kept_for_good():
     for path in workflow.config_settings.configfiles:  # Snakemake's own reader lets a repeated name pass
         read_yaml(Path(path))
     targets = Targets(WORKFLOW, config)

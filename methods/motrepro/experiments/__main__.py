@@ -1,5 +1,6 @@
 """Run one job: `python -m motrepro.experiments TASK_FILE CORES`. Its folder appears whole or not at all."""
 
+import gc
 import json
 import logging
 import os
@@ -13,6 +14,7 @@ from motrepro.errors import InputError
 from motrepro.experiments.digests import library_versions
 from motrepro.experiments.provenance import code_version, hardware
 from motrepro.experiments.task import RECORD_FORMAT, Task
+from motrepro.startup import kept_for_good
 
 
 def run(task: Task) -> None:
@@ -48,7 +50,10 @@ if __name__ == "__main__":
     given = Task(**json.loads(Path(sys.argv[1]).read_bytes()) | {"cores": int(sys.argv[2])})
     logging.basicConfig(format=given.label.replace("%", "%%") + ": %(message)s")
     logging.getLogger("motrepro").setLevel(logging.INFO)
+    with kept_for_good():
+        import_module(given.module)
     try:
         run(given)
+        gc.freeze()  # or leaving would search all that the job has imported since
     except InputError as error:
         sys.exit(f"error: {error}")

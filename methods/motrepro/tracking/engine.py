@@ -149,7 +149,7 @@ def _gather(
             return -1 - row
         for column in range(5):
             used[count, column] = detections[row, column]
-        scale = np.float32(1) / length
+        scale = np.float32(1) / length if length else length
         for entry in range(embeddings.shape[1]):
             units[count, entry] = scale * embeddings[row, entry]
         count += detections[row, SCORE] > lowest_score

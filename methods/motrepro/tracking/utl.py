@@ -23,7 +23,8 @@ def uncertainty(similarity: float, runner_up: float, m1: float, m2: float) -> fl
     c, c2 = min(max(similarity, 0.0), 1.0), min(max(runner_up, 0.0), 1.0)
     risk = -math.log(c + _EPSILON) - math.log(1 - c2 + _EPSILON)  # σ, Eq. A5
     threshold = -math.log(m1) - math.log(1 + m2 - c + _EPSILON)  # γ, Eq. A7
-    return min(risk - threshold, 0.0) if c > ALWAYS_CERTAIN else risk - threshold
+    delta = risk - threshold
+    return min(delta, 0.0) if c > ALWAYS_CERTAIN else delta
 
 
 @in_place
