@@ -47,6 +47,7 @@ def targets(tmp_path_factory):
         figure["table"]["against"] = {"HD-AMOT 20 %": ["random 20 %"]}
         [plot] = figure["curves"]["plots"]
         plot["lines"] = {name: plot["lines"][name] for name in ("random", "HD-AMOT")}
+        del figure["claims"]
         path.write_text(yaml.dump(figure, sort_keys=False))
         found = Targets(Path("workflow"), {"settings": SETTINGS})
         run_here(found.figures["figure_budget"])
