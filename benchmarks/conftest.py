@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -10,6 +11,12 @@ import pytest
 from tabulate import tabulate
 
 os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+# A child counts its parent's memory as its own peak, so a small process starts the command.
+_LAUNCHER = """
+import os, sys
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("", status, usage.ru_maxrss, usage.ru_utime + usage.ru_stime)
+"""
 _RESULTS = defaultdict(list)  # by work: name, seconds, whether the peer, and a note
 
 
@@ -44,12 +51,12 @@ def timed_command(timed, tmp_path):
 
     def run(work, name, command, environment=(), **options):
         def once():
-            with (tmp_path / "output").open("w") as output:
-                start, full = time.perf_counter(), os.environ | dict(environment)
-                process = subprocess.Popen(command, cwd=tmp_path, env=full, stdout=output, stderr=output)
-                _, status, usage = os.wait4(process.pid, 0)
-            assert status == 0, (tmp_path / "output").read_text()[-3000:]
-            return usage.ru_maxrss / 1024, (usage.ru_utime + usage.ru_stime) / (time.perf_counter() - start)
+            with (log := tmp_path / "output").open("w") as output:
+                start, launched = time.perf_counter(), [sys.executable, "-S", "-c", _LAUNCHER, *command]
+                subprocess.run(launched, cwd=tmp_path, env=os.environ | dict(environment), stdout=output, stderr=output)
+            status, kilobytes, seconds = map(float, log.read_text().split()[-3:])
+            assert status == 0, log.read_text()[-3000:]
+            return kilobytes / 1024, seconds / (time.perf_counter() - start)
 
         timed(work, name, once, note=lambda result, _: "{:.0f} MB, {:.2f} cores".format(*result), **options)
 

@@ -8,7 +8,7 @@ from filelock import FileLock, Timeout
 from motrepro.errors import InputError
 from motrepro.experiments.sources import check_files
 from motrepro.report.targets import Targets
-from motrepro.startup import kept_for_good
+from motrepro.garbage import kept_for_good
 from motrepro.yaml_files import read_yaml
 
 WORKFLOW = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent

@@ -52,27 +52,29 @@ def centres(xywh: np.ndarray) -> np.ndarray:
 
 
 def pairwise_iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The plain IoU of (n, 4) with (m, 4) boxes, as (n, m).
+    """The plain IoU of (n, 4) with (m, 4) boxes, as (n, m)."""
+    return iou(first.T[:, :, None], second.T)
 
-    Areas come from corners, as in TrackEval, so that an IoU at a threshold rounds to the same side.
-    """
+
+def iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Of boxes whose first axis is left, top, width, height."""
     shared, own, other = _areas(first, second)
     return shared / np.maximum(own + other - shared, _EPSILON)
 
 
-def pairwise_share(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The share of each of (n, 4) boxes that lies in each of (m, 4), as (n, m)."""
+def share(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """How much of each first box lies in the second, with axes as for `iou`."""
     shared, own, _ = _areas(first, second)
     return shared / np.maximum(own, _EPSILON)
 
 
 def _areas(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Of the intersections, of the first boxes and of the second."""
-    a_low, a_high = first[:, None, :2], first[:, None, :2] + first[:, None, 2:]
-    b_low, b_high = second[:, :2], second[:, :2] + second[:, 2:]
-    shared = _area(np.maximum(np.minimum(a_high, b_high) - np.maximum(a_low, b_low), 0))
-    return shared, _area(a_high - a_low), _area(b_high - b_low)
+    """Of the intersections, of the first boxes and of the second.
 
-
-def _area(sides: np.ndarray) -> np.ndarray:
-    return sides[..., 0] * sides[..., 1]
+    They come from corners, as in TrackEval, so that an IoU at a threshold rounds to the same side.
+    """
+    (left, top), (other_left, other_top) = first[:2], second[:2]
+    (right, bottom), (other_right, other_bottom) = first[:2] + first[2:], second[:2] + second[2:]
+    across = np.maximum(np.minimum(right, other_right) - np.maximum(left, other_left), 0)
+    down = np.maximum(np.minimum(bottom, other_bottom) - np.maximum(top, other_top), 0)
+    return across * down, (right - left) * (bottom - top), (other_right - other_left) * (other_bottom - other_top)

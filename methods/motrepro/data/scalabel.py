@@ -16,6 +16,7 @@ from motrepro.data.limits import MOST_FRAMES, MOST_JSON_BYTES
 from motrepro.data.table import Table
 from motrepro.errors import InputError
 from motrepro.files import read_text
+from motrepro.garbage import uncollected
 
 CATEGORIES = {name: CLASSES[name] for name in scored_classes("BDD100K")}
 _WITH_REGIONS = CATEGORIES | dict.fromkeys(("other person", "other vehicle", "trailer"), IGNORE_REGION)
@@ -66,7 +67,8 @@ class Clip:
 def read_clips(path: Path) -> dict[str | None, Clip]:
     """By the video's name, or under None where the frames give none."""
     status = path.stat() if path.exists() else None
-    return _read_clips(path.absolute(), status and (status.st_mtime_ns, status.st_size))
+    with uncollected():
+        return _read_clips(path.absolute(), status and (status.st_mtime_ns, status.st_size))
 
 
 @lru_cache(maxsize=2)  # the labels and the results: either may hold all videos, and is then asked for each

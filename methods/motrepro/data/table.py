@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -65,15 +66,10 @@ def read_table(path: Path, columns: tuple[str, ...], words: tuple[str, Mapping[s
 
     `words` names a column that holds words, in any case, and gives the number for each.
     """
-    numbered = enumerate(read_text(path, MOST_TABLE_BYTES).split("\n"), 1)
-    lines = {
-        n: kept for n, line in numbered if (kept := line.replace('"', "").rstrip(_PADDING).lstrip()) and kept[0] != "#"
-    }
-    above = []
-    for number, line in list(lines.items()):
-        if _is_data(line):
-            break
-        above.append(tuple(field.lower() for field in _fields(lines.pop(number), _delimiter(line))))
+    numbered = enumerate(read_text(path, MOST_TABLE_BYTES).replace('"', "").split("\n"), 1)
+    lines = {n: kept for n, line in numbered if (kept := line.rstrip(_PADDING).lstrip()) and kept[0] != "#"}
+    texts = [lines.pop(number) for number in list(takewhile(lambda number: not _is_data(lines[number]), lines))]
+    above = [tuple(field.lower() for field in _fields(text, _delimiter(text))) for text in texts]
     header = above[-1] if above else ()
     if not lines:
         if above and (columns[0] not in " ".join(header) or len(header) < len(columns)):
@@ -83,7 +79,9 @@ def read_table(path: Path, columns: tuple[str, ...], words: tuple[str, Mapping[s
     delimiter = _delimiter(next(iter(lines.values())))
     if delimiter not in (",", None) and any("," in line for line in lines.values()):
         _check_no_thousands(path, lines)
-    rows = [line if delimiter in (",", None) else line.replace(",", ".") for line in lines.values()]  # decimal commas
+    rows = list(lines.values())
+    if delimiter not in (",", None):
+        rows = [line.replace(",", ".") for line in rows]  # decimal commas
     worded = {columns.index(words[0]): {word.lower(): n for word, n in words[1].items()}} if words else {}
     converters: dict[int | str, Callable[[str], int]] = {at: partial(_word, known) for at, known in worded.items()}
     try:

@@ -14,7 +14,7 @@ from motrepro.errors import InputError
 from motrepro.experiments.digests import library_versions
 from motrepro.experiments.provenance import code_version, hardware
 from motrepro.experiments.task import RECORD_FORMAT, Task
-from motrepro.startup import kept_for_good
+from motrepro.garbage import kept_for_good
 
 
 def run(task: Task) -> None:

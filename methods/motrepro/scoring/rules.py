@@ -6,9 +6,10 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from motrepro.data.benchmarks import CLASSES, IGNORE_REGION, MULTI_CLASS, class_number, is_distractor, rules_of
-from motrepro.data.boxes import Boxes, pairwise_iou, pairwise_share
+from motrepro.data.boxes import Boxes, iou, pairwise_iou, share
 from motrepro.data.limits import MOST_IDENTITIES, MOST_PAIRS
 from motrepro.errors import InputError
+from motrepro.scoring.frame_pairs import frame_matrices
 
 _MOT20_DISTRACTOR = CLASSES["non_mot_vehicle"]
 _MOSTLY = 0.5 + np.finfo(float).eps
@@ -55,8 +56,8 @@ def sequence_data(truth: Boxes, tracks: Boxes, benchmark: str | None, name: str 
     _check_size(len(np.unique(truth.ids)) + len(np.unique(tracks.ids)), frames)
     in_doubt = {*truth.frames[distracts].tolist(), *tracks.frames[forgivable].tolist()}
     similarities = []
-    for number, (true, tracked) in zip(numbers, frames, strict=True):
-        ious = pairwise_iou(truth.xywh[true], tracks.xywh[tracked])
+    overlaps = frame_matrices(iou, truth.xywh, tracks.xywh, frames)
+    for number, (true, tracked), ious in zip(numbers, frames, overlaps, strict=True):
         if number in in_doubt:
             rows, columns = _paired_by_overlap(ious)
             counts[tracked] = ~forgivable[tracked]
@@ -99,9 +100,9 @@ def _forgivable(truth: Boxes, tracks: Boxes, benchmark: str | None) -> np.ndarra
     """Marks the tracks that are not false if paired with nothing: those too small, or mostly in an ignore region."""
     forgivable = tracks.xywh[:, 3] <= rules_of(benchmark).least_height
     regions, track_rows = truth[truth.classes == IGNORE_REGION], tracks.by_frame()
-    for frame, own in regions.by_frame().items():
-        if tracked := track_rows.get(frame):
-            forgivable[tracked] |= (pairwise_share(tracks.xywh[tracked], regions.xywh[own]) > _MOSTLY).any(axis=1)
+    frames = [(track_rows[frame], own) for frame, own in regions.by_frame().items() if frame in track_rows]
+    for (tracked, _), shares in zip(frames, frame_matrices(share, tracks.xywh, regions.xywh, frames), strict=True):
+        forgivable[tracked] |= (shares > _MOSTLY).any(axis=1)
     return forgivable
 
 

@@ -82,8 +82,9 @@ def is_output(life: LifeCycle, state: int, missed_frames: int) -> bool:
 @compiled
 def _delete_duplicates(tracks: Tracks) -> None:
     """Where a lost track lies on an active one, keep the one that has lived longer."""
-    boxes, count = pool.boxes(tracks), pool.live(tracks)
-    states, lost_boxes = np.empty(count, np.int64), np.empty((count, 4))
+    states, scratch = np.empty(pool.live(tracks), np.int64), np.empty((2, pool.live(tracks), 4))
+    boxes, lost_boxes = scratch[0], scratch[1]
+    pool.write_boxes(tracks, boxes)
     lost = _gather_lost(tracks.records, boxes, states, lost_boxes)
     if lost:
         pairs, ious = overlaps(lost_boxes[:lost], boxes, INCLUSIVE)
