@@ -51,8 +51,9 @@ def compared(found: Results, reference: Results, exact: Sequence[str]) -> tuple[
 
 def _margins(numbers: Sequence[Value]) -> str:
     shares = [abs(one.found - one.reference) / one.allowed for one in numbers if one.allowed]
-    tolerated = f", and {len(shares)} use at most {100 * max(shares):.0f} % of their tolerance" if shares else ""
-    return f"{len(numbers) - len(shares)} numbers must be exact and are{tolerated}"
+    exact = f"{len(numbers) - len(shares)} numbers must be exact and are"
+    tolerated = f"{len(shares)} numbers use at most {100 * max(shares, default=0):.0f} % of their tolerance"
+    return "; ".join([exact] * (len(shares) < len(numbers)) + [tolerated] * bool(shares))
 
 
 def _line(value: Value) -> list[str]:
