@@ -80,8 +80,9 @@ class Summaries:
 
     def _regress(self, compared: list[str]) -> dict[str, Any]:
         self._check_is_a_run("regress")
-        for name in sorted(set(self.study.config.only) - set(compared)) or ["any target"] * (not compared):
-            raise InputError(f"the reference has no scores of {name} in this study. The target accept puts them there.")
+        if (absent := sorted(set(self.study.config.only) - set(compared))) or not compared:
+            names = ", ".join(absent) or "any target"
+            raise InputError(f"this study's reference has no scores of {names}. The target accept puts them there.")
         plans = {name: self.rows[name].plans() for name in compared if name in self.rows}
         exact = {name: [row for row, plan in own.items() if plan.has_fixed_inputs] for name, own in plans.items()}
         return {"references": {name: str(self.references.stem(name)) for name in compared}, "exact": exact}
