@@ -36,14 +36,14 @@ def write_export(out: Path, table: str, study: str, jobs: Mapping[str, Job]) -> 
     """Rows with the same inputs share a folder."""
     out.absolute().parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out.absolute().parent, prefix=".") as hidden:
-        root, folders, rows = Path(hidden, "export"), dict[str, dict[str, Any]](), {}
+        root, folders, rows = Path(hidden, "export"), {}, {}
+        names: dict[str, str] = {}  # of the folders, by their inputs
         for row, job in jobs.items():
-            if (inputs := _inputs_of(job)) not in folders:
-                name = f"{len(folders) + 1}-" + "-".join(re.findall(r"\w+", row))[:80]
-                folders[inputs] = {"folder": name} | _write_runs(root / name, job.task)
-            rows[row] = folders[inputs]["folder"]
-        described = {one.pop("folder"): one for one in folders.values()}
-        manifest = {"format": EXPORT_FORMAT, "target": table, "study": study, "rows": rows, "folders": described}
+            if (inputs := _inputs_of(job)) not in names:
+                names[inputs] = name = f"{len(names) + 1}-" + "-".join(re.findall(r"\w+", row))[:80]
+                folders[name] = _write_runs(root / name, job.task)
+            rows[row] = names[inputs]
+        manifest = {"format": EXPORT_FORMAT, "target": table, "study": study, "rows": rows, "folders": folders}
         (root / "export.json").write_text(json.dumps(manifest, indent=1, ensure_ascii=False), encoding="utf-8")
         out.mkdir(exist_ok=True)
         for path in root.iterdir():

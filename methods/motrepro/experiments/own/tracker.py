@@ -9,7 +9,7 @@ import numpy as np
 
 from motrepro.data.boxes import PEDESTRIAN, Boxes, pairwise_iou
 from motrepro.data.mot import read_tracks
-from motrepro.data.table import array_table
+from motrepro.data.table import array_values
 from motrepro.data.video import Video
 from motrepro.errors import InputError
 from motrepro.tracking.classes import voted_classes
@@ -25,11 +25,9 @@ def tracked_by(own: dict[str, Any], video: Video, frames: range, boxes: Boxes, e
     for frame in frames:
         shown = detections.get(frame, slice(0, 0))
         given = [np.column_stack([boxes.xywh[shown], boxes.scores[shown]])]
-        found = _checked(
-            tracker.update(*given, *([] if embeddings is None else [embeddings[shown].astype(np.float32)])),
-            source,
-            frame,
-        )
+        if embeddings is not None:
+            given.append(embeddings[shown].astype(np.float32))
+        found = _checked(tracker.update(*given), source, frame)
         overlaps = np.column_stack([np.zeros(len(found)), pairwise_iou(found[:, 1:], boxes.xywh[shown])])
         followed = np.append(-1, np.arange(shown.start, shown.stop))[overlaps.argmax(axis=1)]
         rows.append(np.column_stack([np.full(len(found), frame), found, scores[followed], followed]))
@@ -76,4 +74,4 @@ def _misfit(function: Any, /, *arguments: object, **named: object) -> str | None
 def _checked(returned: Any, source: str, frame: int) -> np.ndarray:
     if returned is None:
         raise InputError(f"{source}, frame {frame}: None. Return rows of {', '.join(_COLUMNS)}, or an empty list.")
-    return array_table(returned, f"{source}, frame {frame}", _COLUMNS).values[:, :5]
+    return array_values(returned, f"{source}, frame {frame}", _COLUMNS)[:, :5]
