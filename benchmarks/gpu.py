@@ -11,9 +11,9 @@ from typing import Any
 
 import torch
 
-from motrepro.data.video import find_videos
-from motrepro.experiments import joint_learning, networks
-from motrepro.experiments.devices import runtime
+from motrepro.data.finding import find_videos
+from motrepro.experiments import joint, networks
+from motrepro.experiments.running.devices import runtime
 from motrepro.experiments.task import Task
 from motrepro.models.detection.inference import detect
 from motrepro.report.studies import ChosenStudy
@@ -51,7 +51,7 @@ def paper_task(videos: dict[str, str], changes: dict[str, Any], folder: str) -> 
 
 def training_speed(task: Task, frozen: bool) -> float:
     if task.settings["head"]:
-        objective: Objective = joint_learning.objective(task, 0)
+        objective: Objective = joint.objective(task, 0)
     else:
         network = networks.initial_network(task, 0)
         objective = Objective(network, Views(networks.composer(task, network, 0)), runtime(task))

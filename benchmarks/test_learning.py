@@ -6,7 +6,7 @@ import torch
 from torch.nn import functional
 
 from motrepro.experiments.__main__ import run
-from motrepro.experiments.learning import Learning
+from motrepro.experiments.running.heads import Learning
 from motrepro.home import HOME
 from motrepro.models.detection.dense_objects import DenseObjects
 from motrepro.models.objects import embed

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from motrepro.data.finding import find_videos
 from motrepro.data.mot import read_detections, read_ground_truth
 from motrepro.data.splits import split_frames
-from motrepro.data.video import find_videos
 from motrepro.scoring.rules import true_identities
 
 DIMENSION = 128

@@ -75,7 +75,7 @@ def test_samplers_start_from_the_same_frames_and_stay_in_the_pool(targets):
 
 def test_no_label_or_frame_that_was_not_picked_changes_a_pick(targets, tmp_path):
     job = targets.figures["figure_budget"].job.needs["score:HD-AMOT 20 %"].needs["label:0"]
-    [known] = (entry["counts"] for entry in read_counts(job.folder / "0.2") if entry["measure"] == "labels")
+    [known] = (entry.counts for entry in read_counts(job.folder / "0.2") if entry.measure == "labels")
 
     def picks(moved):
         """With the labels of the frames that `moved` marks shifted, and the held-out frames' maps blanked."""
@@ -89,7 +89,7 @@ def test_no_label_or_frame_that_was_not_picked_changes_a_pick(targets, tmp_path)
             needs[f"features:{name}"] = shutil.copytree(needs[f"features:{name}"], folder / f"maps-{name}")
             np.load(needs[f"features:{name}"] / "stride8.npy", mmap_mode="r+")[21:] = 0
         label.run(make_task(job.settings | {"budgets": [0.2]}, videos, needs), folder)
-        return next(entry["counts"]["picked"] for entry in read_counts(folder / "0.2") if entry["measure"] == "labels")
+        return next(entry.counts["picked"] for entry in read_counts(folder / "0.2") if entry.measure == "labels")
 
     assert picks(lambda name, frames: ~np.isin(frames, known["picked"][name])) == known["picked"]
     assert picks(lambda name, frames: np.isin(frames, known["picked"][name])) != known["picked"]

@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
+from motrepro.data.finding import find_videos
 from motrepro.data.mot import read_detections, read_ground_truth
 from motrepro.data.splits import split_frames
-from motrepro.data.video import base_name, find_videos
-from motrepro.experiments.embedders import perfect_embeddings
+from motrepro.data.video import base_name
+from motrepro.experiments.running.embedders import perfect_embeddings
 from motrepro.scoring.metrics import pooled, tally
 from motrepro.tracking.camera_motion import read_camera_motion
 from motrepro.tracking.tracker import Tracker

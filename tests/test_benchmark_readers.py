@@ -8,9 +8,10 @@ from motrepro.data.benchmarks import CLASS_NAMES, is_ignored, with_classes
 from motrepro.data.coco import read_coco
 from motrepro.data.drawn.settings import SceneSettings
 from motrepro.data.drawn.writer import draw_video
+from motrepro.data.finding import videos_in
 from motrepro.data.labels import read_found, read_results, read_truth, video_length
 from motrepro.data.submission import write_submission
-from motrepro.data.video import Video, open_video, videos_in
+from motrepro.data.video import Video, open_video
 from motrepro.errors import InputError
 from multi_class import bdd_frames, kitti_row, label, write_images, write_json, write_lines
 from support import make_boxes
@@ -38,6 +39,8 @@ def kitti_video(root, *rows):
     [
         CLEAN,
         CLEAN.replace("videoName", "video_name").replace("frameIndex", "index").replace("crowd", "Crowd"),
+        CLEAN.replace('"crowd": true', '"crowd": false, "ignored": true').replace('"car"', '"van"'),
+        CLEAN.replace('"car"', '"car", "attributes": {"occluded": true}'),
         CLEAN.replace('"7"', "7.0"),
         CLEAN.replace('"7"', '"a-7"'),
         CLEAN.replace('"labels": []', '"labels": null'),
@@ -155,7 +158,8 @@ def test_visdrone(tmp_path):
         f"2,{n},5,6,7,8,{counts},{kind},0,0\n" for n, (counts, kind) in enumerate([(1, 5), (1, 2), (0, 0), (1, 11)])
     ]
     path = write_lines(root / "annotations/uav1.txt", *rows)
-    video = open_video(videos_in(root / "sequences")["uav1"])
+    write_lines(root / "annotations/uav1_clean.txt", *rows)  # as VisDrone's toolkit leaves it
+    [video] = map(open_video, videos_in(root / "sequences").values())
     truth = read_truth(video)
     assert (video_length(video), names(truth)[:2]) == (2, ["van", "people"])
     assert truth.is_scored().tolist() == [1, 0, 0, 0]
@@ -169,7 +173,7 @@ def test_visdrone(tmp_path):
 
 
 def test_coco_stills(tmp_path):
-    images = [{"id": 9, "file_name": "b.jpg"}, {"id": 4, "file_name": "a.jpg"}]
+    images = [{"id": 9, "file_name": "b.jpg"}, {"id": 4, "file_name": f"{tmp_path.name}/a.jpg"}]
     marks = [(4, {"iscrowd": 0, "category_id": 1}), (9, {"iscrowd": 1}), (9, {"ignore": 1}), (9, {})]
     boxes = [{"image_id": image, "bbox": [1, 2, 3, 4], **more} for image, more in marks]
 
@@ -210,7 +214,7 @@ def test_bdd100ks_submission_lists_every_frame_and_repeats_its_bytes(tmp_path, m
     write_submission(tmp_path / "second.zip", "BDD100K", results)
     assert (tmp_path / "first.zip").read_bytes() == (tmp_path / "second.zip").read_bytes()
     frames = json.loads(zipfile.ZipFile(tmp_path / "first.zip").read("v.json"))
-    assert frames[1] == {"name": "v-0000002.jpg", "videoName": "v", "frameIndex": 1, "labels": []}
+    assert frames[1] == {"name": "v-0000002.jpg", "videoName": "v", "frameIndex": 1, "index": 1, "labels": []}
     assert frames[2]["labels"] == [label("7", box=(1, 2, 4, 8), score=1)]
 
 

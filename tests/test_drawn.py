@@ -6,7 +6,7 @@ from motrepro.data.drawn.settings import SceneSettings
 from motrepro.data.drawn.writer import draw_video
 from motrepro.data.mot import read_detections, read_ground_truth
 from motrepro.data.video import open_video
-from motrepro.experiments.embedders import perfect_embeddings
+from motrepro.experiments.running.embedders import perfect_embeddings
 
 
 def test_a_seed_draws_the_same_video(tmp_path):

@@ -2,16 +2,23 @@ import shutil
 
 import numpy as np
 import pytest
+import timm
 import torch
+from PIL import Image
 from torch.nn import functional
 
 from motrepro.data.frames import open_frame
 from motrepro.errors import InputError
+from motrepro.experiments.job import Job
+from motrepro.experiments.planning.checks import fetch_weights
+from motrepro.models.backbone import Backbone
 from motrepro.models.checkpoints import save_checkpoint
+from motrepro.models.crops import CropEmbedder
 from motrepro.models.heads import build_head, load_head
 from motrepro.models.maps import STRIDES, open_maps, write_maps
 from motrepro.models.objects import Objects, View, grid
-from motrepro.models.settings import HeadSettings
+from motrepro.models.runtime import Runtime
+from motrepro.models.settings import BackboneSettings, CropSettings, HeadSettings
 from support import TINY_HEAD
 
 SIZE = (384, 320)
@@ -96,3 +103,33 @@ def test_a_truncated_frame_is_named(drawn, tmp_path):
     path.write_bytes(path.read_bytes()[:2000])
     with pytest.raises(InputError, match=r"000001\.jpg is damaged"):
         open_frame(path, (256, 160))
+
+
+@pytest.mark.parametrize(
+    ("name", "white"), [("mobilenetv3_large_100.ra_in1k", (1 - 0.485) / 0.229), ("tf_mobilenetv3_large_100.in1k", 1)]
+)
+def test_a_backbone_gets_the_pixel_values_that_it_was_trained_on(monkeypatch, name, white):
+    network, seen = timm.create_model(name), []
+    network.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0][0, 0, 0, 0].item()))
+    monkeypatch.setattr(timm, "create_model", lambda *_, **__: network)
+    settings = BackboneSettings(name=name, layers=("blocks.2", "blocks.4", "blocks.5"), input_size=(64, 64))
+    Backbone(settings)(Image.new("RGB", (64, 64), "white"))
+    assert seen == pytest.approx([white])
+
+
+@pytest.mark.parametrize(
+    ("name", "size"),
+    [("swin_tiny_patch4_window7_224", (224, 224)), ("test_vit", (160, 160)), ("test_vit", (64, 128))],
+)
+def test_a_transformer_is_refused_for_crops(monkeypatch, name, size):
+    network = timm.create_model(name)
+    monkeypatch.setattr(timm, "create_model", lambda *_, **__: network)
+    with pytest.raises(InputError, match="Choose a ConvNet"):
+        CropEmbedder(CropSettings(name=name, size=size), Runtime())
+
+
+@pytest.mark.parametrize("name", ["resnet", "resnet18.typo", "mobilenetv3_large_075"])
+def test_a_network_without_published_weights_stops_the_run_before_any_job(tmp_path, name):
+    for settings in ({"backbone": {"name": name}}, {"embedding": "crops", "crops": {"name": name}}):
+        with pytest.raises(InputError, match="nor a pretrained model"):
+            fetch_weights([Job(tmp_path, "stage", "label", settings)])

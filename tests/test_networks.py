@@ -9,8 +9,9 @@ import torch
 
 from motrepro.data.boxes import pairwise_iou
 from motrepro.errors import InputError
-from motrepro.experiments import devices, joint_learning, networks
-from motrepro.experiments.devices import claim, runtime
+from motrepro.experiments.running import devices, networks
+from motrepro.experiments.running.devices import claim, runtime
+from motrepro.experiments.running.joint import objective as joint_objective
 from motrepro.experiments.stages import detector, gan, joint
 from motrepro.models.detection.inference import detect
 from motrepro.models.detection.network import load_network
@@ -68,7 +69,7 @@ def test_a_detector_learns_from_windows_to_find_the_walkers_in_whole_frames(task
 
 
 def test_in_joint_training_both_losses_reach_the_neck(task):
-    objective = joint_learning.objective(task(**WITH_HEAD), 0)
+    objective = joint_objective(task(**WITH_HEAD), 0)
     objective.begin_epoch(0)
     queries, *keys = zip(*(objective.views(0, index) for index in range(4)), strict=True)
     maps, shared = objective.train().maps(queries), objective.network.trunk.neck.C3_p3.conv3.conv.weight
@@ -125,7 +126,7 @@ def test_seeds_draw_their_own_dropout(task):
 def test_loader_workers_change_no_weight(task, monkeypatch):
     settings = {"network": DARKNET, "recipe": {"mosaic": True, "mixup": True}, **PAPER_HEAD}
     alone = weights(trained(joint, task(**settings)))
-    monkeypatch.setattr(joint_learning, "runtime", lambda _: Runtime(workers=2))
+    monkeypatch.setattr("motrepro.experiments.running.joint.runtime", lambda _: Runtime(workers=2))
     assert changed(weights(trained(joint, task(**settings))), alone) == set()
 
 
@@ -169,7 +170,7 @@ def test_two_jobs_never_hold_one_gpu(tmp_path, monkeypatch):
 
 def test_a_missing_gpu_is_named(task, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    monkeypatch.setattr("motrepro.experiments.devices._own_gpu", devices._own_gpu.__wrapped__)
+    monkeypatch.setattr("motrepro.experiments.running.devices._own_gpu", devices._own_gpu.__wrapped__)
     with pytest.raises(InputError, match="torch finds no GPU"):
         runtime(task(compute={"device": "cuda", "precision": "float32"}))
 
@@ -186,7 +187,7 @@ def test_cuda_agrees_with_the_cpu(task, monkeypatch, settings):
     for device in ("cpu", "cuda"):
         compute = {"device": device, "precision": "float32"}
         one = task(recipe={"mosaic": True, "mixup": True, "batch": 4}, compute=compute, **settings)
-        objective = joint_learning.objective(replace(one, cores=3), 0)
+        objective = joint_objective(replace(one, cores=3), 0)
         objective.begin_epoch(0)
         trainer = Trainer(objective)
         trainer.step(next(trainer.batches(range(1))))

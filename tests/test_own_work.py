@@ -11,7 +11,8 @@ import pytest
 
 import motrepro
 from motrepro.errors import InputError
-from motrepro.experiments.sources import check_files, forget_data
+from motrepro.experiments.planning.checks import check_files
+from motrepro.experiments.planning.sources import forget_data
 from motrepro.report.export import tracking_jobs, write_export
 from motrepro.report.targets import Targets
 from motrepro.tracking.classes import voted_classes

@@ -18,8 +18,9 @@ import yaml
 from motrepro.data.drawn.settings import SceneSettings
 from motrepro.data.drawn.writer import draw_video
 from motrepro.errors import InputError
-from motrepro.experiments import joint_learning
-from motrepro.experiments.sources import check_files, forget_data
+from motrepro.experiments.planning.checks import check_files
+from motrepro.experiments.planning.sources import forget_data
+from motrepro.experiments.running import joint
 from motrepro.models.detection.network import Blueprint, Network
 from motrepro.models.detection.official import official_name
 from motrepro.report.targets import Targets
@@ -35,7 +36,7 @@ MOT = {
 STILLS = {
     "crowdhuman/annotations/train.json": "crowdhuman/CrowdHuman_train",
     "crowdhuman/annotations/val.json": "crowdhuman/CrowdHuman_val",
-    "Cityscapes/annotations/train.json": "Cityscapes/images",
+    "Cityscapes/annotations/train.json": "Cityscapes",
     "ETHZ/annotations/train.json": "ETHZ",
 }
 
@@ -176,7 +177,7 @@ def test_yolox_x_takes_a_step_with_the_papers_settings_and_resumes(official, tmp
         trainer.step(next(trainer.batches(range(trainer.steps_done, trainer.steps_done + 1))))
         return trainer.objective.network.state_dict()
 
-    first, key = Trainer(joint_learning.objective(task, 0)), "trunk.backbone.dark5.0.conv.weight"
+    first, key = Trainer(joint.objective(task, 0)), "trunk.backbone.dark5.0.conv.weight"
     assert torch.equal(first.objective.network.state_dict()[key], coco[key])
     first.objective.begin_epoch(0)
     head = first.objective.network.reid.fuse[1].weight.clone()
@@ -184,7 +185,7 @@ def test_yolox_x_takes_a_step_with_the_papers_settings_and_resumes(official, tmp
     assert not torch.equal(after[key], coco[key]) and not torch.equal(after["reid.fuse.1.weight"], head)
     first.save(tmp_path / "progress.pt")
 
-    second = Trainer(joint_learning.objective(task, 0))
+    second = Trainer(joint.objective(task, 0))
     second.resume(tmp_path / "progress.pt")
     pairs = zip(stepped(first).values(), stepped(second).values(), strict=True)
     assert all(torch.equal(*pair) for pair in pairs)

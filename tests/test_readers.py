@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from motrepro.data.finding import files_for, find_videos
 from motrepro.data.mot import read_detections, read_ground_truth, read_tracks
-from motrepro.data.video import Video, files_for, find_videos, open_video
+from motrepro.data.video import Video, open_video
 from motrepro.errors import InputError
 from support import write_rows
 

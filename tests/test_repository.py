@@ -5,14 +5,39 @@ import re
 from support import ROOT
 
 PACKAGE = ROOT / "methods" / "motrepro"
-LAYERS = ["cli", "report", "experiments", "u2mot", "hdamot", "training", "models", "tracking", "scoring", "data"]
+ARCHITECTURE = (ROOT / "docs" / "architecture.md").read_text()
+LAYERS = re.findall(r"^\| `methods/motrepro/(\w+)/`", ARCHITECTURE, re.MULTILINE)
 
 
-def test_imports_point_one_way():
+def imported_layers(path):
+    """Inside functions too, and however the import is spelt."""
+    names = []
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path}: a job's fingerprint does not follow relative imports"
+            names += [f"{node.module}.{alias.name}" for alias in node.names]
+    return {name.split(".")[1] for name in names if name.startswith("motrepro.")} & set(LAYERS)
+
+
+def test_the_architecture_page_lists_every_package():
+    assert sorted(LAYERS) == sorted(path.parent.name for path in PACKAGE.glob("*/__init__.py"))
+
+
+def test_imports_point_down_the_architecture_page():
     for depth, layer in enumerate(LAYERS):
+        allowed = set(LAYERS[depth:]) - ({"hdamot"} if layer == "u2mot" else set())
         for path in (PACKAGE / layer).rglob("*.py"):
-            imported = set(re.findall(r"(?:from|import) motrepro\.(\w+)", path.read_text()))
-            assert not imported & {*LAYERS[:depth], *({"hdamot"} if layer == "u2mot" else ())}, path
+            assert imported_layers(path) <= allowed, path
+    for path in PACKAGE.glob("[!_]*.py"):
+        assert not imported_layers(path), path
+
+
+def test_the_docs_name_files_that_exist():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for name in set(re.findall(r"`([\w/]+\.(?:py|smk))`", page.read_text())) - {"mine.py", "__init__.py"}:
+            assert (ROOT / name).exists() or any(PACKAGE.rglob(name)), (page, name)
 
 
 def test_subpackages_compute_nothing_on_import():

@@ -11,7 +11,7 @@ set-resources:
   train: {mem_mb: 4000, runtime: 240}
   train_with_gan: {mem_mb: 8000, runtime: 720}
   gan: {mem_mb: 16000, runtime: 1440}
-  # A network that runs out of time goes on from its checkpoint when it is submitted again.
+  # A network that runs out of time goes on from its checkpoint when you repeat the command.
   detector: {mem_mb: 16000, runtime: 1440}
   joint: {mem_mb: 16000, runtime: 1440}
   transitions: {mem_mb: 16000, runtime: 1440}

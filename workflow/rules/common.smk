@@ -6,9 +6,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from motrepro.errors import InputError
-from motrepro.experiments.sources import check_files
-from motrepro.report.targets import Targets
+from motrepro.experiments.planning.checks import check_files, fetch_weights
 from motrepro.garbage import kept_for_good
+from motrepro.report.targets import Targets
 from motrepro.yaml_files import read_yaml
 
 WORKFLOW = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent
@@ -49,7 +49,9 @@ def prepare_run():
             lock.acquire()
         except Timeout:
             raise InputError(f"another run is using {targets.work}. Wait for it to end.") from None
-        check_files(targets.jobs_making(path for job in workflow.dag.needrun_jobs() for path in job.output))
+        jobs = targets.jobs_making(path for job in workflow.dag.needrun_jobs() for path in job.output)
+        check_files(jobs)
+        fetch_weights(jobs)
 
 
 def record(stage):

@@ -1,4 +1,4 @@
-# A rule for each module of motrepro.experiments.stages. motrepro.experiments.plan says what each job needs.
+# A rule for each module of motrepro.experiments.stages. motrepro.experiments.planning.plan says what each job needs.
 # Long chains go first, so that no core waits for them at the end.
 PRIORITIES = {
     "draw": 6,

@@ -18,10 +18,11 @@ settings:
     stills:
       CrowdHuman-train: {annotations: crowdhuman/annotations/train.json, images: crowdhuman/CrowdHuman_train}
       CrowdHuman-val: {annotations: crowdhuman/annotations/val.json, images: crowdhuman/CrowdHuman_val}
-      CityPersons: {annotations: Cityscapes/annotations/train.json, images: Cityscapes/images}
+      CityPersons: {annotations: Cityscapes/annotations/train.json, images: Cityscapes}
       ETHZ: {annotations: ETHZ/annotations/train.json, images: ETHZ}
     advice:
-      checkpoints: Download yolox_x.pth from the releases of github.com/Megvii-BaseDetection/YOLOX, and put it there.
+      checkpoints: Download github.com/Megvii-BaseDetection/YOLOX/releases/download/0.1.1rc0/yolox_x.pth, and put it
+        there. The legacy file of that name takes other pixel values, and will not do.
       crowdhuman: Accept CrowdHuman's terms at www.crowdhuman.org, download it, and convert it to COCO's JSON with
         ByteTrack's tools.
       Cityscapes: Register at www.cityscapes-dataset.com, get CityPersons, and convert it to COCO's JSON with ByteTrack's

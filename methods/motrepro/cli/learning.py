@@ -27,8 +27,8 @@ def train(
     """Learn embeddings from frames and boxes, without identities, as U2MOT does."""
     if out.exists() and not overwrite:
         raise InputError(f"{out} exists. Choose another file for --out, or add --overwrite.")
-    from motrepro.experiments.own.training import box_files, trained_embedder, training_boxes
     from motrepro.report.studies import ChosenStudy
+    from motrepro.u2mot.own_videos import box_files, trained_embedder, training_boxes
 
     files = box_files(data, boxes, benchmark)
     if out.exists() and any(out.samefile(path) for path in [data, *(path for _, path in files)]):

@@ -34,9 +34,7 @@ def track(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace other results in the folder.")] = False,
 ) -> None:
     """Track each video's detections. Needs no frames, but to embed, to estimate camera motion or to draw."""
-    from motrepro.data.labels import results_ending, results_file_text
-    from motrepro.files import write_text
-    from motrepro.tracking.folder import Embed, Options, detection_files, stored_embeddings, track_file
+    from motrepro.tracking.folder import Embed, Options, detection_files, stored_embeddings, track_file, write_results
 
     files = detection_files(data, detections, benchmark)
     settings = _settings(assignments or []) | ({"interpolate": "true"} if interpolate else {})
@@ -57,20 +55,7 @@ def track(
             raise InputError(f"{out / video.name}.mp4 exists. Choose another folder for --out, or add --overwrite.")
     tracked = {video: track_file(video, path, options) for video, path in files}
 
-    results = {
-        out / f"{video.name}{results_ending(video.benchmark)}": results_file_text(video, tracks, frames)
-        for video, (tracks, frames) in tracked.items()
-    }
-    for path, text in results.items():
-        if path.exists() and any(path.samefile(source) for _, source in files):
-            raise InputError(f"{path} holds the detections. Choose another folder for --out.")
-        if path.exists() and any(path.resolve() == video.ground_truth_path.resolve() for video, _ in files):
-            raise InputError(f"{path} holds the labels. Choose another folder for --out.")
-        if path.exists() and not overwrite and path.read_bytes() != text.encode():
-            raise InputError(f"{path} holds other results. Choose another folder for --out, or add --overwrite.")
-    for path, text in results.items():
-        write_text(path, text)
-        print(path)
+    print(*write_results(out, tracked, dict(files).values(), overwrite), sep="\n")
     if movie:
         from motrepro.report.movie import write_movie
 

@@ -1,6 +1,5 @@
 """motrepro run and motrepro export: the workflow, in the current folder."""
 
-import os
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -85,7 +84,7 @@ def _snakemake(arguments: list[str], settings: dict[str, Any], cores: int | None
     with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
         yaml.safe_dump({"study": "demo"} | settings, file, sort_keys=False)
         file.flush()
-        command = [sys.executable, "-m", "snakemake", *arguments, "--cores", str(cores or os.cpu_count())]
+        command = [sys.executable, "-m", "snakemake", *arguments, "--cores", str(cores or "all")]
         command += ["--snakefile", str(HOME / "workflow" / "Snakefile"), "--configfile", file.name]
         command += ["--workflow-profile", str(HOME / "profiles" / "default")]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:

@@ -67,6 +67,7 @@ def results_text(video: Video, tracks: Boxes, frames: range) -> str:
             "name": image_name(video.name, first + frame - 1),
             "videoName": video.name,
             "frameIndex": first + frame - 1,
+            "index": first + frame - 1,  # as TrackEval spells it
             "labels": labels[rows[frame]] if frame in rows else [],
         }
         for frame in frames

@@ -72,9 +72,13 @@ BENCHMARKS = tuple(_RULES)
 MULTI_CLASS = tuple(name for name, rules in _RULES.items() if len(rules.distractors) > 1)
 
 
-def rules_of(benchmark: str | None) -> Rules:
+def check_benchmark(benchmark: str | None) -> None:
     if benchmark is not None and benchmark not in _RULES:
         raise unknown("benchmark", benchmark, BENCHMARKS)
+
+
+def rules_of(benchmark: str | None) -> Rules:
+    check_benchmark(benchmark)
     return _RULES[benchmark or "MOT17"]
 
 

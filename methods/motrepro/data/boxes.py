@@ -7,6 +7,7 @@ import numpy as np
 
 PEDESTRIAN = 1
 SET_ASIDE = -1.0  # the score of a true box that would count, were its class scored
+NO_ROWS = slice(0, 0)
 _EPSILON = np.finfo(float).eps
 
 
@@ -40,6 +41,13 @@ class Boxes:
 
     def scored(self) -> Self:
         return self[self.is_scored()]
+
+    def by_place(self) -> Self:
+        """Ordered by place within each frame, as a file's own order gives identities away."""
+        return self[np.lexsort((*self.xywh.T, self.frames))]
+
+    def rows_of(self, frame: int) -> slice:
+        return slice(*np.searchsorted(self.frames, [frame, frame + 1]).tolist())
 
     def by_frame(self) -> dict[int, slice]:
         """The rows of each frame that has any."""

@@ -41,12 +41,15 @@ _EXPECTED = "COCO's images, with id and file_name, and annotations, with image_i
 
 
 def read_coco(annotations: Path, images: Path) -> tuple[list[Path], Boxes]:
-    """The images and their boxes: image k is frame k + 1, and each box is a person of its own."""
+    """The images and their boxes: image k is frame k + 1, and each box is a person of its own.
+
+    In ByteTrack's files for ETHZ and CityPersons, a file_name starts with the name of the images' folder.
+    """
     coco = parsed(read_text(annotations), _COCO, annotations, _EXPECTED)
     frames = {str(image["id"]): frame for frame, image in enumerate(coco["images"], 1)}
     if len(frames) < len(coco["images"]):
         raise InputError(f"{annotations} gives two images the same id. Give each its own.")
-    paths = [images / image["file_name"] for image in coco["images"]]
+    paths = [images / image["file_name"].removeprefix(f"{images.name}/") for image in coco["images"]]
     if missing := [path for path in paths if not path.is_file()]:
         raise InputError(
             f"{missing[0]} is missing ({len(missing)} of the {len(paths)} images in {annotations} are). "

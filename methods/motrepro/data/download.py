@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 import pooch
 
+from motrepro.data.finding import videos_in
 from motrepro.data.labels import read_truth, video_length
-from motrepro.data.video import base_name, open_video, videos_in
+from motrepro.data.video import base_name, open_video
 from motrepro.errors import InputError
 
 

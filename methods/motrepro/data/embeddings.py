@@ -15,10 +15,15 @@ def read_embeddings(path: Path, count: int) -> np.ndarray:
         vectors = None
     if not isinstance(vectors, np.ndarray) or vectors.dtype.kind not in "fiub":
         raise InputError(f"{path} is not an array of numbers in NumPy's format. Write it with numpy.save.")
-    if count == 0 and vectors.size == 0:
-        return np.empty((0, 0), vectors.dtype)
-    if vectors.ndim != 2 or len(vectors) != count:
-        raise InputError(f"{path}: expected one row for each of the {count} detections; found shape {vectors.shape}.")
+    vectors = one_row_each(vectors, count, path)
     if not (usable := np.isfinite(vectors).all(axis=1) & vectors.any(axis=1)).all():
         raise InputError(f"{path}, row {usable.argmin()}: an embedding must be finite and not all zero.")
     return np.asarray(vectors)
+
+
+def one_row_each(vectors: np.ndarray, count: int, source: Path | str) -> np.ndarray:
+    if count == 0 and vectors.size == 0:
+        return np.empty((0, 0), vectors.dtype)
+    if vectors.ndim != 2 or len(vectors) != count or not vectors.size:
+        raise InputError(f"{source}: expected one row for each of the {count} detections; found shape {vectors.shape}.")
+    return vectors

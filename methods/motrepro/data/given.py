@@ -3,18 +3,18 @@
 from dataclasses import replace
 from pathlib import Path
 
-from motrepro.data.benchmarks import BENCHMARKS, MULTI_CLASS
+from motrepro.data.benchmarks import MULTI_CLASS, check_benchmark
+from motrepro.data.finding import files_for, find_videos, names_in, video_of_file
 from motrepro.data.images import holds_frames
 from motrepro.data.labels import results_ending
 from motrepro.data.layouts import benchmark_of_file
-from motrepro.data.video import Video, files_for, find_videos, names_in, video_of_file
-from motrepro.errors import InputError, unknown
+from motrepro.data.video import Video
+from motrepro.errors import InputError
 
 
 def given_videos(path: Path, benchmark: str | None = None) -> dict[Video, Path | None]:
     """Each video, with its file where `path` holds loose files. `benchmark` overrides what names and folders say."""
-    if benchmark is not None and benchmark not in BENCHMARKS:
-        raise unknown("benchmark", benchmark, BENCHMARKS)
+    check_benchmark(benchmark)
     found: dict[Video, Path | None] = dict.fromkeys(find_videos(path)) if path.is_dir() else {}
     # Beside videos that have labels or detections, a text file is only a read-me.
     if not any(video.labels or video.ground_truth_path.exists() or video.detections_path.exists() for video in found):

@@ -16,6 +16,11 @@ class Layout:
     labels: Path  # the folder of each video's NAME + ending
     detections: Path  # the same, for detections: no benchmark has such a place, but drawn videos need one
 
+    def labelled_names(self) -> list[str]:
+        """VisDrone's toolkit leaves a NAME_clean.txt beside each file of labels that it has read."""
+        names = [path.stem for path in self.labels.glob(f"[!.]*{self.ending}")]
+        return [name for name in names if self.benchmark != "VisDrone" or not name.endswith("_clean")]
+
     def labels_of(self, name: str) -> Path:
         own, for_all = self.labels / f"{name}{self.ending}", self.file_for_all
         return for_all if for_all.is_file() and not own.exists() else own

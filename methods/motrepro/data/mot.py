@@ -56,9 +56,14 @@ def read_tracks(source: Source, video: Video) -> Boxes:
 
 
 def read_detections(path: Path, video: Video, score_range: tuple[float, float] | None = None) -> Boxes:
-    table = read_table(path, (*COLUMNS, "score"))
-    check_header(table)
-    return checked_detections(table, video, score_range)
+    return checked_detections(read_columns(path, "score"), video, score_range)
+
+
+def read_columns(path: Path, *further: str) -> Table:
+    """A file whose rows start with COLUMNS, then `further` ones."""
+    table = read_table(path, (*COLUMNS, *further))
+    _check_header(table)
+    return table
 
 
 def results_text(rows: np.ndarray) -> str:
@@ -69,11 +74,7 @@ def results_text(rows: np.ndarray) -> str:
 
 
 def _table(source: Source, role: str) -> Table:
-    if not isinstance(source, str | os.PathLike):
-        return array_table(source, role, COLUMNS)
-    table = read_table(Path(source), COLUMNS)
-    check_header(table)
-    return table
+    return read_columns(Path(source)) if isinstance(source, str | os.PathLike) else array_table(source, role, COLUMNS)
 
 
 def _true_classes(table: Table, source: Source, video: Video) -> np.ndarray | None:
@@ -95,7 +96,7 @@ def _true_classes(table: Table, source: Source, video: Video) -> np.ndarray | No
     return meanings[column.astype(int) - 1]
 
 
-def check_header(table: Table) -> None:
+def _check_header(table: Table) -> None:
     """Columns are read by position, so a header that puts them elsewhere must not pass."""
     if len(table.header) != table.values.shape[1]:
         return

@@ -9,8 +9,8 @@ from motrepro.data.benchmarks import CLASS_NAMES, MULTI_CLASS
 from motrepro.data.boxes import Boxes
 from motrepro.data.checks import checked_boxes, checked_detections, with_checked_ids
 from motrepro.data.limits import MOST_TABLE_BYTES
-from motrepro.data.mot import COLUMNS, check_header, read_detections
-from motrepro.data.table import Table, read_table
+from motrepro.data.mot import read_columns, read_detections
+from motrepro.data.table import Table
 from motrepro.data.video import Video
 from motrepro.files import read_text
 
@@ -44,7 +44,7 @@ def plain_detections_text(boxes: Boxes) -> str:
 
 
 def _with_classes(path: Path) -> Table:
-    check_header(table := read_table(path, (*COLUMNS, "score", "class")))
+    table = read_columns(path, "score", "class")
     table.refuse(
         ~np.isin(table.values[:, 7], list(CLASS_NAMES)),
         "this video has several classes, so column 8 must give each box's, as `motrepro export` numbers them.",

@@ -18,8 +18,10 @@ from motrepro.errors import InputError
 from motrepro.files import read_text
 from motrepro.garbage import uncollected
 
-CATEGORIES = {name: CLASSES[name] for name in scored_classes("BDD100K")}
-_WITH_REGIONS = CATEGORIES | dict.fromkeys(("other person", "other vehicle", "trailer"), IGNORE_REGION)
+# The further names are those that BDD100K's toolkit takes.
+_SYNONYMS = {"person": "pedestrian", "bike": "bicycle", "motor": "motorcycle", "van": "car", "caravan": "car"}
+_CATEGORIES = {name: CLASSES[_SYNONYMS.get(name, name)] for name in (*scored_classes("BDD100K"), *_SYNONYMS)}
+_CATEGORIES |= dict.fromkeys(("other person", "other vehicle", "trailer"), IGNORE_REGION)
 _EXPECTED = "BDD100K's list of frames, each with videoName, frameIndex and labels that have id, category and box2d"
 _WHOLE_NUMBER = re.compile(r"-?\d{1,15}", re.ASCII)
 
@@ -33,11 +35,12 @@ class _Box(TypedDict):
 
 class _Attributes(TypedDict, total=False):
     crowd: Annotated[bool, Field(validation_alias=AliasChoices("crowd", "Crowd"))]
+    ignored: bool
 
 
 class _Label(TypedDict):
     id: NotRequired[int | str | None]
-    category: Literal[tuple(_WITH_REGIONS)]  # type: ignore[valid-type]
+    category: Literal[tuple(_CATEGORIES)]  # type: ignore[valid-type]
     box2d: _Box
     score: NotRequired[float | None]
     attributes: NotRequired[_Attributes | None]
@@ -61,7 +64,7 @@ class Clip:
     """What a file says of one video."""
 
     indices: list[int]  # of the frames that it lists, in order
-    table: Table  # frame index, id, x1, y1, x2, y2, score, class, whether a crowd
+    table: Table  # frame index, id, x1, y1, x2, y2, score, class, whether a crowd or ignored
 
 
 def read_clips(path: Path) -> dict[str | None, Clip]:
@@ -108,8 +111,8 @@ def _clip(frames: list[_Frame], source: str) -> Clip:
             box["x2"],
             box["y2"],
             1 if (score := label.get("score")) is None else score,
-            _WITH_REGIONS[label["category"]],
-            (label.get("attributes") or {}).get("crowd", False),
+            _CATEGORIES[label["category"]],
+            any((label.get("attributes") or {}).values()),
         )
         for index, label in labels
     ]

@@ -5,13 +5,12 @@ The other benchmarks' videos are known by their frames' folder: see layouts.py.
 
 import configparser
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from motrepro.data.benchmarks import BENCHMARKS, MULTI_CLASS
 from motrepro.data.images import images_in
-from motrepro.data.layouts import USUAL_SETS, layout_of
+from motrepro.data.layouts import layout_of
 from motrepro.data.limits import MOST_FRAMES
 from motrepro.errors import InputError
 from motrepro.files import read_text
@@ -57,8 +56,9 @@ class Video:
             return images_in(self.folder)
         folder, found = self.folder / self.frames_folder, self.numbered_frames()
         if not found:
-            example = {"KITTI": "000000.png", "BDD100K": f"{self.name}-0000001.jpg"}.get(self.benchmark or "")
-            raise InputError(f"{folder} holds no frames. Expected {example or '000001.jpg, 000002.jpg'} and so on.")
+            examples = {"KITTI": "000000.png", "BDD100K": f"{self.name}-0000001.jpg", "VisDrone": "0000001.jpg"}
+            example = examples.get(self.benchmark or "", "000001.jpg")
+            raise InputError(f"{folder} holds no frames. Expected {example} and so on.")
         first = {"KITTI": 0, "BDD100K": min(found)}.get(self.benchmark or "", 1)
         numbers = range(first, first + self.length if self.length else max(found) + 1)
         for number in numbers:
@@ -93,37 +93,6 @@ def open_video(folder: Path) -> Video:
     return replace(video, length=length, frame_rate=rate or video.frame_rate, size=size, frames_folder=frames_folder)
 
 
-def video_of_file(path: Path) -> Video:
-    """The video that a lone gt.txt, det.txt or NAME.txt in MOTChallenge's format belongs to."""
-    if (part := path.absolute().parent.name) in ("gt", "det") and path.stem.startswith(part):
-        return open_video(path.absolute().parent.parent)
-    return Video(path.stem, path.parent, benchmark_named(path.stem))
-
-
-def videos_in(folder: Path) -> dict[str, Path]:
-    """Each video of a set such as BDD100K/images/track/val, with what `open_video` takes. Frames or labels will do."""
-    inside = [path for path in folder.glob("[!.]*") if path.is_dir()]
-    if layout := layout_of(folder):
-        names = [path.name for path in inside] + [path.stem for path in layout.labels.glob(f"[!.]*{layout.ending}")]
-        if not names and layout.file_for_all.is_file():
-            names = names_in(layout.file_for_all)
-    else:
-        names = [path.name for path in inside if _is_video(path)]
-    return {name: folder / name for name in sorted(names)}
-
-
-def find_videos(root: Path) -> list[Video]:
-    """The videos in `root`, which is one video's folder, a folder of them, or a benchmark's folder; maybe none."""
-    if not root.is_dir():
-        raise InputError(f"{root} is not a folder.")
-    if _is_video(root) or layout_of(root.absolute().parent):
-        return [open_video(root)]
-    for folder in (root, root / "train", *(root / name for name in USUAL_SETS if layout_of(root / name))):
-        if found := videos_in(folder):
-            return [open_video(path) for path in found.values()]
-    return []
-
-
 def base_name(name: str) -> str:
     """MOT17 ships each video three times, once per detector.
 
@@ -131,27 +100,6 @@ def base_name(name: str) -> str:
     'MOT17-02'
     """
     return match[1] if (match := _MOT17_COPY.fullmatch(name)) else name
-
-
-def files_for(videos: Iterable[Video], folder: Path, ending: str) -> list[tuple[Video, Path]]:
-    """Pair each video with its file in `folder`. Of MOT17's three copies of a video, one is enough."""
-    if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder. Expected one that holds NAME{ending} for each video.")
-    copies: dict[str, list[Video]] = {}
-    for video in videos:
-        copies.setdefault(base_name(video.name), []).append(video)
-    pairs = []
-    for name, group in copies.items():
-        found = [(video, path) for video in group if (path := folder / f"{video.name}{ending}").exists()]
-        if not found:
-            usual = next((video for video in group if video.name.endswith("FRCNN")), group[0])
-            if not (path := folder / f"{name}{ending}").exists():
-                raise InputError(
-                    f"{folder} has no {usual.name}{ending}. Add it, or name only the videos that you have."
-                )
-            found = [(usual, path)]
-        pairs += found
-    return pairs
 
 
 def benchmark_named(name: str) -> str | None:
@@ -162,14 +110,3 @@ def benchmark_named(name: str) -> str | None:
     """
     plain = name.lower().replace("2dmot2015", "mot15")
     return next((one for one in BENCHMARKS if one not in MULTI_CLASS and plain.startswith(one.lower())), None)
-
-
-def _is_video(folder: Path) -> bool:
-    return any((folder / part).exists() for part in ("seqinfo.ini", "gt/gt.txt", "det/det.txt", "img1"))
-
-
-def names_in(path: Path) -> list[str]:
-    """The videos in one of BDD100K's files."""
-    from motrepro.data.scalabel import read_clips  # its schema takes time to build
-
-    return [name or path.stem for name in read_clips(path) or [None]]

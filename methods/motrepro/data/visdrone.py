@@ -7,8 +7,8 @@ import numpy as np
 
 from motrepro.data.benchmarks import CLASSES
 from motrepro.data.boxes import Boxes
-from motrepro.data.mot import COLUMNS, check_header
-from motrepro.data.table import Table, read_table
+from motrepro.data.mot import read_columns
+from motrepro.data.table import Table
 from motrepro.data.video import Video
 
 # By VisDrone's number. The last is its "others", on which its toolkit forgives a track.
@@ -22,8 +22,7 @@ _CATEGORIES = [
 
 
 def read_results(path: Path, video: Video) -> Table:
-    table = read_table(path, (*COLUMNS, "score", "category"))
-    check_header(table)
+    table = read_columns(path, "score", "category")
     categories = table.values[:, 7]
     table.refuse(
         ~np.isin(categories, range(len(_CATEGORIES))),

@@ -3,14 +3,20 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
-
-_KEYS = ("measure", "seed", "fold", "video", "counts")
+from typing import Any, NamedTuple
 
 
-def write_counts(folder: Path, entries: Iterable[tuple[str, int, int, str, dict[str, Any]]]) -> None:
-    (folder / "counts").write_text(json.dumps([dict(zip(_KEYS, entry, strict=True)) for entry in entries]))
+class Counted(NamedTuple):
+    measure: str
+    seed: int
+    fold: int
+    video: str  # "all" for a measure that is taken once for all videos
+    counts: dict[str, Any]
 
 
-def read_counts(folder: Path) -> list[dict[str, Any]]:
-    return json.loads((folder / "counts").read_text())
+def write_counts(folder: Path, entries: Iterable[Counted]) -> None:
+    (folder / "counts").write_text(json.dumps([entry._asdict() for entry in entries]))
+
+
+def read_counts(folder: Path) -> list[Counted]:
+    return [Counted(**entry) for entry in json.loads((folder / "counts").read_text())]

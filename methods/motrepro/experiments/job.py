@@ -53,9 +53,8 @@ class Job:
     @cached_property
     def lineage(self) -> dict[str, "Job"]:
         """This job and all before it, by record."""
-        return {record: job for need in self.needs.values() for record, job in need.lineage.items()} | {
-            self.record: self
-        }
+        before = {record: job for need in self.needs.values() for record, job in need.lineage.items()}
+        return before | {self.record: self}
 
     @property
     def gpus(self) -> int:

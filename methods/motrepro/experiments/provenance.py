@@ -9,15 +9,15 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
-_CHECKOUT = Path(__file__).parents[3]
+from motrepro.home import HOME
 
 
 def code_version() -> dict[str, str | None]:
     """The commit is that of our own checkout, marked -dirty if it has changes; None for an installed package."""
     commit = None
-    if (_CHECKOUT / ".git").exists() and shutil.which("git"):
+    if (HOME / ".git").exists() and shutil.which("git"):
         command = ["git", "--no-optional-locks", "describe", "--always", "--dirty", "--abbrev=12"]
-        commit = subprocess.run(command, cwd=_CHECKOUT, capture_output=True, text=True).stdout.strip() or None
+        commit = subprocess.run(command, cwd=HOME, capture_output=True, text=True).stdout.strip() or None
     return {"motrepro": metadata.version("motrepro"), "commit": commit, "python": platform.python_version()}
 
 

@@ -5,8 +5,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
-
 from motrepro.data.benchmarks import with_classes
 from motrepro.data.boxes import Boxes
 from motrepro.data.coco import read_coco
@@ -66,9 +64,7 @@ class Task:
         return with_classes(truth, self.video(name).benchmark, self.settings["classes"])
 
     def objects(self, name: str, role: Role) -> Boxes:
-        """The scored true boxes, ordered by place within each frame: a file's own order gives identities away."""
-        boxes = self.ground_truth(name, role).scored()
-        return boxes[np.lexsort((*boxes.xywh.T, boxes.frames))]
+        return self.ground_truth(name, role).scored().by_place()
 
     def detections(self, name: str) -> Boxes:
         """The given ones."""

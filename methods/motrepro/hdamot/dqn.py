@@ -16,6 +16,7 @@ from motrepro.hdamot.policy import Policy
 from motrepro.hdamot.pool import at_most
 from motrepro.hdamot.settings import FittingSettings, HdamotSettings, Variant
 from motrepro.hdamot.transitions import Round, Transition
+from motrepro.training.optimisation import decay_groups
 
 
 def fit_policy(transitions: Sequence[Transition], variant: Variant, settings: HdamotSettings, seed: int) -> Policy:
@@ -47,9 +48,7 @@ def _train(
         rewards = settings.reward_spread * advantages / advantages.square().mean().sqrt().clamp(min=1e-6)
     if settings.flat_start:
         torch.nn.init.zeros_(network.output.weight)
-    weights = [parameter for parameter in network.parameters() if parameter.ndim > 1]
-    biases = [parameter for parameter in network.parameters() if parameter.ndim == 1]
-    groups = [{"params": weights, "weight_decay": settings.weight_decay}, {"params": biases, "weight_decay": 0.0}]
+    groups = decay_groups(network.parameters(), settings.weight_decay)
     optimiser = torch.optim.Adam(groups, settings.learning_rate, fused=True)
 
     for update in range(settings.updates):

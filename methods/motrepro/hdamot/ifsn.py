@@ -3,11 +3,11 @@
 import torch
 from torch import nn
 
-from motrepro.hdamot.settings import NetworkSettings
+from motrepro.hdamot.settings import IfsnSettings
 
 
 class Ifsn(nn.Module):
-    def __init__(self, state_size: int, action_size: int, settings: NetworkSettings) -> None:
+    def __init__(self, state_size: int, action_size: int, settings: IfsnSettings) -> None:
         super().__init__()
         narrow, wide = settings.cooperation_width, settings.hidden_width
         self.cooperation = nn.Sequential(nn.Linear(state_size + action_size + 1, narrow), nn.ReLU())

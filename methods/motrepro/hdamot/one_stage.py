@@ -83,13 +83,8 @@ class OneStage:
         for shown, scale, maps in trunk_maps(network, frames, numbers, self.runtime):
             with self.runtime.mixed_precision():
                 outputs = network.detection_outputs(maps)
-            yield (
-                shown,
-                scale,
-                maps,
-                outputs[0].amax(dim=1).sigmoid(),
-                detections(network, outputs, scale, self.settings.nms),
-            )
+            heatmaps = outputs[0].amax(dim=1).sigmoid()
+            yield shown, scale, maps, heatmaps, detections(network, outputs, scale, self.settings.nms)
 
 
 class _Identifying(Objective):

@@ -50,7 +50,7 @@ class SelectionSettings(Settings):
     least_spread: PositiveFloat = 0.01  # added to the divisor, so that noise is not blown up
 
 
-class NetworkSettings(Settings):
+class IfsnSettings(Settings):
     cooperation_width: PositiveInt = 32
     hidden_width: PositiveInt = 128
     initial_score: PositiveFloat = 1  # the last bias, which keeps the last ReLU alive
@@ -98,7 +98,7 @@ class FittingSettings(Settings):
 class HdamotSettings(Settings):
     clues: ClueSettings = ClueSettings()
     selection: SelectionSettings = SelectionSettings()
-    network: NetworkSettings = NetworkSettings()
+    network: IfsnSettings = IfsnSettings()
     budget: BudgetSettings = BudgetSettings()
     collection: CollectionSettings = CollectionSettings()
     fitting: FittingSettings = FittingSettings()

@@ -13,7 +13,7 @@ from motrepro.errors import InputError
 from motrepro.models.settings import BackboneSettings
 
 GREY = 114
-_MEAN, _DEVIATION = torch.tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[:, :, None, None]  # ImageNet's
+_IMAGENET = {"mean": (0.485, 0.456, 0.406), "std": (0.229, 0.224, 0.225)}
 _TINY_CHANNELS = (3, 12, 16, 24, 32, 48)
 _COLOUR_CHANNELS = 32
 # Rows: brightness, red against green, yellow against blue. The factors set how finely each is told apart.
@@ -41,7 +41,7 @@ class Backbone:
         pixels = padded(frame)
         image = torch.from_numpy(pixels)[None].permute(0, 3, 1, 2) / 255  # channels last in memory: twice as fast
         self._outputs.clear()
-        self._network(normalised(image))
+        self._network(normalised(image, self._network))
         if [image.shape[-1] // output.shape[-1] for output in self._outputs] != [8, 16, 32]:
             raise InputError(f"backbone.layers {self._layers} must have the strides 8, 16 and 32.")
         return {
@@ -56,9 +56,11 @@ class Backbone:
         return functional.avg_pool2d(waves.permute(0, 3, 1, 2), 2)
 
 
-def normalised(rgb: torch.Tensor) -> torch.Tensor:
-    """From values of 0 to 1 to what networks trained on ImageNet take."""
-    return (rgb - _MEAN.to(rgb.device)) / _DEVIATION.to(rgb.device)
+def normalised(rgb: torch.Tensor, network: nn.Module | None = None) -> torch.Tensor:
+    """From values of 0 to 1 to what one of timm's networks was trained on; for any other, by ImageNet's statistics."""
+    statistics = getattr(network, "pretrained_cfg", _IMAGENET)
+    mean, deviation = (torch.tensor(statistics[name], device=rgb.device)[:, None, None] for name in ("mean", "std"))
+    return (rgb - mean) / deviation
 
 
 def padded(image: Image.Image) -> np.ndarray:
@@ -67,7 +69,7 @@ def padded(image: Image.Image) -> np.ndarray:
 
 
 def frozen_network(name: str, generator: torch.Generator) -> nn.Module:
-    return (_tiny(generator) if name == "tiny" else _pretrained(name)).eval()
+    return (_tiny(generator) if name == "tiny" else pretrained(name)).eval()
 
 
 def _tiny(generator: torch.Generator) -> nn.Module:
@@ -80,9 +82,12 @@ def _tiny(generator: torch.Generator) -> nn.Module:
     return nn.Sequential(layers)
 
 
-def _pretrained(name: str) -> nn.Module:
+def pretrained(name: str) -> nn.Module:
     import timm  # takes two seconds, which the tiny backbone need not wait
 
-    if not timm.is_model(name):
-        raise InputError(f"backbone.name: {name!r} is neither 'tiny' nor a model of timm's.")
-    return timm.create_model(name, pretrained=True)
+    try:
+        return timm.create_model(name, pretrained=True)
+    except RuntimeError as error:
+        raise InputError(f"{name!r} is neither 'tiny' nor a pretrained model of timm's: {error}") from None
+    except OSError as error:
+        raise InputError(f"cannot fetch the weights of {name} from huggingface.co: {error}") from None

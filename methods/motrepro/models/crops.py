@@ -6,6 +6,7 @@ from PIL import Image
 from torch.nn import functional
 from torchvision.ops import box_convert, roi_align
 
+from motrepro.errors import InputError
 from motrepro.models.backbone import frozen_network, normalised
 from motrepro.models.runtime import Runtime
 from motrepro.models.settings import CropSettings
@@ -15,7 +16,18 @@ class CropEmbedder:
     def __init__(self, settings: CropSettings, runtime: Runtime) -> None:
         network = frozen_network(settings.name, torch.Generator().manual_seed(0)).to(runtime.device)
         self._features = getattr(network, "forward_features", network)  # without a classifier
-        self._size, self._runtime = settings.size, runtime
+        self._network, self._size, self._runtime = network, settings.size, runtime
+        if hasattr(network, "num_features") and self._channels() != network.num_features:
+            raise InputError(f"crops.name: {settings.name} gives no map of crops of that size. Choose a ConvNet.")
+
+    @torch.inference_mode()
+    def _channels(self) -> int | None:
+        """Transformers refuse other sizes than their own, and give tokens or put the channels last."""
+        try:
+            features = self._features(torch.zeros(1, 3, *self._size[::-1], device=self._runtime.device))
+        except AssertionError:
+            return None
+        return features.shape[1] if features.ndim == 4 else None
 
     @torch.inference_mode()
     def __call__(self, image: Image.Image, xywh: np.ndarray) -> np.ndarray:
@@ -24,5 +36,5 @@ class CropEmbedder:
         corners = box_convert(torch.from_numpy(xywh).to(pixels), "xywh", "xyxy")
         crops = roi_align(pixels, [corners], self._size[::-1], sampling_ratio=2, aligned=True)
         with self._runtime.mixed_precision():
-            features = self._features(normalised(crops).contiguous(memory_format=torch.channels_last))
+            features = self._features(normalised(crops, self._network).contiguous(memory_format=torch.channels_last))
         return functional.normalize(features.float().mean(dim=(2, 3))).cpu().numpy()

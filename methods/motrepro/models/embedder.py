@@ -66,8 +66,6 @@ def seen(
     recording = recording_of(video)
     if numbers and numbers[-1] > len(recording.names):
         raise InputError(f"{video.name} has boxes up to frame {numbers[-1]}, but {len(recording.names)} frames.")
-    backbone, frames = (
-        Backbone(settings),
-        fitted_frames(recording, numbers, settings.input_size, f"{video.name}, frame"),
-    )
+    backbone = Backbone(settings)
+    frames = fitted_frames(recording, numbers, settings.input_size, f"{video.name}, frame")
     return ((backbone(image), scale) for image, scale in frames)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+import torch
 from torch.optim.swa_utils import update_bn
 
 from motrepro.data.boxes import Boxes
@@ -22,6 +23,14 @@ def build_head(settings: HeadSettings, channels: Mapping[str, int]) -> Head:
     if settings.kind == "paper":
         return PaperHead(channels, settings.width, settings.dimension)
     return SeparableHead(channels, settings.branches)
+
+
+def initial_head(settings: HeadSettings, videos: Sequence[tuple[VideoMaps, Boxes]], seed: int) -> Head:
+    """Untrained, and ready to embed. One seed gives the same weights in every row."""
+    torch.manual_seed(seed)
+    head = build_head(settings, videos[0][0].channels)
+    fit_statistics(head, videos)
+    return head
 
 
 def fit_statistics(head: Head, videos: Sequence[tuple[VideoMaps, Boxes]]) -> None:

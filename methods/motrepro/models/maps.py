@@ -70,9 +70,8 @@ class VideoMaps:
     def whole(self, name: str, frame: int) -> np.ndarray:
         """One frame's map, as (rows, columns, channels)."""
         _, columns, rows, _ = self._levels[name][0]
-        return (self._cells[name][frame - 1, : rows * columns] * self._steps[name][frame - 1]).reshape(
-            rows, columns, -1
-        )
+        cells = self._cells[name][frame - 1, : rows * columns]
+        return (cells * self._steps[name][frame - 1]).reshape(rows, columns, -1)
 
 
 def _input_size(maps: dict[str, torch.Tensor]) -> tuple[int, int]:

@@ -7,8 +7,8 @@ from typing import Any
 
 from motrepro.errors import InputError, unknown
 from motrepro.report.claims.definition import Claim
+from motrepro.report.config import Config
 from motrepro.report.figures.definition import FigureDefinition
-from motrepro.report.studies import Config
 from motrepro.report.tables.definition import TableDefinition
 from motrepro.settings import Settings, overridden
 from motrepro.yaml_files import read_yaml

@@ -13,7 +13,7 @@ from motrepro.data.benchmarks import class_number
 from motrepro.data.plain import plain_detections_text
 from motrepro.errors import InputError, unknown
 from motrepro.experiments.job import Job
-from motrepro.experiments.runs import run_detections, run_embeddings
+from motrepro.experiments.running.runs import run_inputs
 from motrepro.experiments.task import Task
 from motrepro.report.targets import Targets
 
@@ -60,21 +60,19 @@ def _inputs_of(job: Job) -> str:
 
 def _write_runs(folder: Path, task: Task) -> dict[str, Any]:
     runs, videos = [], {}
-    by_seed = len(task.settings["seeds"]) > 1 and bool(
-        {"detect", "embed"} & task.needs.keys() or "own" in task.settings
-    )
+    may_vary = "detect" in task.needs or "embed" in task.needs or "own" in task.settings
+    by_seed = may_vary and len(task.settings["seeds"]) > 1
     for seed, number, fold in task.runs():
         if not (place := folder / f"{f'seed{seed}-' * by_seed}fold{number}").exists():
             place.mkdir(parents=True)
             runs.append({"folder": place.name, "seed": seed if by_seed else None, "fold": number} | fold)
             for name in fold["evaluate"]:
-                boxes, videos[name] = run_detections(task, seed, number, name), _described(task, name)
+                boxes, embeddings = run_inputs(task, seed, number, name)
+                videos[name] = _described(task, name)
                 (place / f"{name}.txt").write_text(plain_detections_text(boxes))
-                if (embeddings := run_embeddings(task, seed, number, name, boxes)) is not None:
+                if embeddings is not None:
                     np.save(place / f"{name}.npy", embeddings)
-    part = (
-        "first halves" if task.settings["halves"] else "first quarters" if task.settings["quarters"] else "whole videos"
-    )
+    part = next((f"first {part}" for part in ("halves", "quarters") if task.settings[part]), "whole videos")
     return {
         "classes": {name: class_number(name) for name in task.classes},
         "train_on": part,

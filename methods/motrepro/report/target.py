@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from motrepro.errors import InputError
 from motrepro.experiments.job import Job
-from motrepro.experiments.sources import Undownloaded
+from motrepro.experiments.planning.sources import Undownloaded
 
 
 class Target:

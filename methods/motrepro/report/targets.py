@@ -7,11 +7,11 @@ from pathlib import Path
 
 from motrepro.errors import InputError
 from motrepro.experiments.job import Job
-from motrepro.experiments.sources import forget_data
+from motrepro.experiments.planning.sources import forget_data
 from motrepro.report.declared import Declared, declared_targets
-from motrepro.report.figures.definition import figure_job
+from motrepro.report.figures.planning import figure_job
 from motrepro.report.references import References
-from motrepro.report.stored import read_head
+from motrepro.report.stored import read_runs
 from motrepro.report.studies import ChosenStudy
 from motrepro.report.summaries import Summaries
 from motrepro.report.tables.planning import TABLE_ENDINGS, Rows
@@ -90,7 +90,7 @@ class Targets:
             raise InputError(f"{name} shows frames, which scores cannot redraw. Leave the option reference out.")
         if not self._references.has(name):
             raise InputError(f"the reference has no scores of {name} in this study. Leave the option reference out.")
-        head = read_head(stem := self._references.stem(name))
+        head, _ = read_runs(stem := self._references.stem(name))
         settings = {"definition": head["definition"], "study": head["study"] | {"name": self.study.title}}
         settings |= {"stored": str(stem)} | self._stems(declared)
         module, inputs = figure.module if figure else _TABLE_MODULE, {"scores": self._references.digest(name)}

@@ -15,7 +15,7 @@ from motrepro.data.boxes import Boxes
 from motrepro.data.labels import first_frame_number, written_ids
 from motrepro.data.mot import Source
 from motrepro.scoring.given import Pair
-from motrepro.scoring.rules import MATCH_IOU, sequence_data
+from motrepro.scoring.rules import sequence_data
 from motrepro.scoring.switches import Switch, replay
 
 # Each is what a step changes, on the way from TrackEval's scores to motmetrics'.
@@ -62,7 +62,7 @@ def _motmetrics_counts(data: Data) -> dict[str, int]:
         return {}
     events = motmetrics.MOTAccumulator(auto_id=True)
     for targets, tracks, ious in zip(data["gt_ids"], data["tracker_ids"], data["similarity_scores"], strict=True):
-        events.update(targets, tracks, np.where(ious >= MATCH_IOU, 1 - ious, np.nan))  # its iou_matrix fails on NumPy 2
+        events.update(targets, tracks, np.where(1 - ious <= 0.5, 1 - ious, np.nan))  # its iou_matrix fails on NumPy 2
     names = {"FP": "num_false_positives", "FN": "num_misses", "IDS": "num_switches", "IDTP": "idtp"}
     names |= {"objects": "num_objects", "boxes": "num_predictions"}
     found = motmetrics.metrics.create().compute(events, metrics=list(names.values()), return_dataframe=False)

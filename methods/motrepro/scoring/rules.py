@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from motrepro.data.benchmarks import CLASSES, IGNORE_REGION, MULTI_CLASS, class_number, is_distractor, rules_of
-from motrepro.data.boxes import Boxes, iou, pairwise_iou, share
+from motrepro.data.boxes import NO_ROWS, Boxes, iou, pairwise_iou, share
 from motrepro.data.limits import MOST_IDENTITIES, MOST_PAIRS
 from motrepro.errors import InputError
 from motrepro.scoring.frame_pairs import frame_matrices
@@ -14,14 +14,13 @@ from motrepro.scoring.frame_pairs import frame_matrices
 _MOT20_DISTRACTOR = CLASSES["non_mot_vehicle"]
 _MOSTLY = 0.5 + np.finfo(float).eps
 MATCH_IOU = 0.5 - np.finfo(float).eps
-_NO_ROWS = slice(0, 0)
 
 
 def true_identities(truth: Boxes, boxes: Boxes) -> np.ndarray:
     """The identity of the true object that each box is paired with, or -1."""
     ids, true_rows = np.full(len(boxes), -1), truth.by_frame()
     for frame, own in boxes.by_frame().items():
-        true = true_rows.get(frame, _NO_ROWS)
+        true = true_rows.get(frame, NO_ROWS)
         rows, columns = _paired_by_overlap(pairwise_iou(truth.xywh[true], boxes.xywh[own]))
         ids[own][columns] = truth.ids[true][rows]
     return ids
@@ -52,7 +51,7 @@ def sequence_data(truth: Boxes, tracks: Boxes, benchmark: str | None, name: str 
     counts = np.ones(len(tracks), dtype=bool)
     true_rows, track_rows = truth.by_frame(), tracks.by_frame()
     numbers = sorted(true_rows | track_rows)
-    frames = [(true_rows.get(n, _NO_ROWS), track_rows.get(n, _NO_ROWS)) for n in numbers]
+    frames = [(true_rows.get(n, NO_ROWS), track_rows.get(n, NO_ROWS)) for n in numbers]
     _check_size(len(np.unique(truth.ids)) + len(np.unique(tracks.ids)), frames)
     in_doubt = {*truth.frames[distracts].tolist(), *tracks.frames[forgivable].tolist()}
     similarities = []

@@ -40,12 +40,12 @@ def estimate_camera_motion(video: Video, detections: Boxes, frames: range) -> np
     paths, rng = replace(video, length=frames.stop - 1).frame_paths(), np.random.default_rng(0)
     matrices = np.tile(np.eye(2, 3), (len(paths), 1, 1))
     confident = detections[detections.scores > _HIGH_SCORE]
-    rows, before = confident.by_frame(), None
+    before = None
     for frame in progress(frames, f"camera motion of {video.name}, frame"):
         image, scale = open_frame(paths[frame - 1], (_WORKING_WIDTH, _WORKING_WIDTH), "L")
         now = np.asarray(image, np.float32)
         if before is not None and before.shape == now.shape:
-            moving = scale * confident.xywh[rows.get(frame - 1, slice(0, 0))]
+            moving = scale * confident.xywh[confident.rows_of(frame - 1)]
             turn, shift = _similarity(*_patch_motion(before, now, moving), rng)
             matrices[frame - 1] = [
                 [turn.real, -turn.imag, shift.real / scale],

@@ -1,7 +1,7 @@
 """Track a user's folder of videos."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,11 +10,13 @@ import numpy as np
 from motrepro.data.benchmarks import MULTI_CLASS
 from motrepro.data.boxes import Boxes
 from motrepro.data.embeddings import read_embeddings
+from motrepro.data.finding import files_for
 from motrepro.data.given import given_videos, lone_recording, results_for
-from motrepro.data.labels import read_found, read_truth, video_length
+from motrepro.data.labels import read_found, read_truth, results_ending, results_file_text, video_length
 from motrepro.data.splits import split_frames
-from motrepro.data.video import Video, base_name, files_for
+from motrepro.data.video import Video, base_name
 from motrepro.errors import InputError
+from motrepro.files import write_text
 from motrepro.tracking.classes import classified_tracks
 from motrepro.tracking.tracker import Tracker
 
@@ -64,6 +66,26 @@ def track_file(video: Video, path: Path, options: Options) -> tuple[Boxes, range
     if not len(rows):
         logger.warning("note: %s gave no tracks. Check its scores, and the settings high_score and max_aspect.", path)
     return classified_tracks(rows, boxes), frames
+
+
+def write_results(
+    out: Path, tracked: Mapping[Video, tuple[Boxes, range]], sources: Collection[Path], overwrite: bool
+) -> list[Path]:
+    """No file is written unless all can be. `sources` hold the detections."""
+    results = {
+        out / f"{video.name}{results_ending(video.benchmark)}": results_file_text(video, tracks, frames)
+        for video, (tracks, frames) in tracked.items()
+    }
+    for path, text in results.items():
+        if path.exists() and any(path.samefile(source) for source in sources):
+            raise InputError(f"{path} holds the detections. Choose another folder for --out.")
+        if path.exists() and any(path.resolve() == video.ground_truth_path.resolve() for video in tracked):
+            raise InputError(f"{path} holds the labels. Choose another folder for --out.")
+        if path.exists() and not overwrite and path.read_bytes() != text.encode():
+            raise InputError(f"{path} holds other results. Choose another folder for --out, or add --overwrite.")
+    for path, text in results.items():
+        write_text(path, text)
+    return list(results)
 
 
 def stored_embeddings(folder: Path, video: Video, detections: Boxes, frames: range) -> np.ndarray:

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from motrepro.compiled import in_place
 from motrepro.data.checks import check_frames
+from motrepro.data.embeddings import one_row_each
 from motrepro.data.limits import MOST_BOXES_IN_A_FRAME
 from motrepro.data.table import Table, array_values
 from motrepro.data.video import Video
@@ -34,14 +35,7 @@ def frame_detections(detections: ArrayLike) -> np.ndarray:
 
 
 def embedding_rows(embeddings: ArrayLike, count: int) -> np.ndarray:
-    vectors = _numbers(embeddings, np.float32, "embeddings")
-    if count == 0 and vectors.size == 0:
-        return np.empty((0, 0), np.float32)
-    if vectors.ndim != 2 or len(vectors) != count or not vectors.size:
-        raise InputError(
-            f"embeddings: expected one row for each of the {count} detections; found shape {vectors.shape}."
-        )
-    return vectors
+    return one_row_each(_numbers(embeddings, np.float32, "embeddings"), count, "embeddings")
 
 
 def camera_matrices(matrices: ArrayLike, count: int) -> np.ndarray:

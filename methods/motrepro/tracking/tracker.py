@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from motrepro.data.benchmarks import check_benchmark
 from motrepro.data.boxes import Boxes
 from motrepro.data.limits import MOST_BOXES_IN_A_FRAME
-from motrepro.data.video import BENCHMARKS
 from motrepro.errors import InputError, unknown
 from motrepro.tracking import engine, inputs
 from motrepro.tracking.interpolation import interpolated
@@ -60,8 +60,7 @@ class Tracker:
     def __init__(self, name: str = "bytetrack", *, benchmark: str | None = None, **settings: object) -> None:
         if name not in TRACKERS:
             raise unknown("tracker", name, TRACKERS)
-        if benchmark is not None and benchmark not in BENCHMARKS:
-            raise unknown("benchmark", benchmark, BENCHMARKS)
+        check_benchmark(benchmark)
         self.settings = TrackerSettings.parse({"name": name, **settings}, name)
         self._engine = engine.configure(self.settings, benchmark)
         self._needs_embeddings = self.settings.needs_embeddings

@@ -8,7 +8,7 @@ import numpy as np
 
 from motrepro.data.boxes import centres
 from motrepro.training.affine import Affine, warp_boxes
-from motrepro.training.footage import Footage, frame_rows
+from motrepro.training.footage import Footage
 from motrepro.training.pictures import Picture, Sheet, Tile, shifting
 from motrepro.training.settings import Recipe
 
@@ -70,7 +70,7 @@ class Composer:
         size, corner = tile.frame.size, np.zeros(2)
         if window := self.recipe.window:
             boxes = self.footage.boxes(tile.clip)
-            xywh = tile.frame.scale * boxes.xywh[frame_rows(boxes, tile.number)]
+            xywh = tile.frame.scale * boxes.xywh[boxes.rows_of(tile.number)]
             points = centres(warp_boxes(xywh, affine.matrix(size), size)[0])
             on_object = len(points) and rng.random() < _WINDOWS_ON_OBJECTS
             corner = (rng.choice(points) if on_object else rng.random(2) * size) - rng.uniform(0.1, 0.9, 2) * window

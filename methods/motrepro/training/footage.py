@@ -68,10 +68,6 @@ class Footage:
         return _mapped(self.folder, f"{clip}.{name}.npy")
 
 
-def frame_rows(boxes: Boxes, frame: int) -> slice:
-    return slice(*np.searchsorted(boxes.frames, [frame, frame + 1]).tolist())
-
-
 @lru_cache(maxsize=64)
 def _mapped(folder: Path, name: str) -> np.ndarray:
     return np.asarray(np.load(folder / name, mmap_mode="r"))

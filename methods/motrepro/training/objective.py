@@ -61,10 +61,11 @@ class Objective(nn.Module):
     def after_step(self) -> None:
         """Runs once the weights have changed."""
 
-    def maps(self, views: Sequence[View]) -> Layers:
+    def maps(self, views: Sequence[View], trunk: Callable[[Layers], Layers] | None = None) -> Layers:
+        """From the network's own trunk, unless another is given."""
         layers = paint([view.picture for view in views], self.runtime.device)
         with self.runtime.mixed_precision():
-            return self._trunk(layers)
+            return (trunk or self._trunk)(layers)
 
     def detection_loss(self, maps: Layers, views: Sequence[View], epoch: int) -> torch.Tensor:
         with self.runtime.mixed_precision():

@@ -10,7 +10,7 @@ from motrepro.data.boxes import centres
 from motrepro.models.detection.geometry import Truth
 from motrepro.models.detection.sources import Frame
 from motrepro.training.affine import Affine, warp_boxes
-from motrepro.training.footage import Footage, frame_rows
+from motrepro.training.footage import Footage
 
 MOST_TILES = 5
 
@@ -59,13 +59,13 @@ def labels_of(picture: Picture, footage: Footage, identities: Callable[[int], np
     for index, (outline, tile) in enumerate(tiles):
         objects, ignored = footage.boxes(tile.clip), footage.boxes(tile.clip, "ignored")
         warp = np.eye(3) if tile.warp is None else tile.warp
-        rows = frame_rows(objects, tile.number)
+        rows = objects.rows_of(tile.number)
         xywh = tile.frame.scale * objects.xywh[rows]
         in_outline = _carried(centres(xywh).clip(1, np.array(tile.frame.size) - 1), warp)
         shows = _within(in_outline, tile.frame.size) & _within(_carried(in_outline, outline), picture.canvas)
         xywh, kept = warp_boxes(xywh, outline @ warp, picture.canvas)
         kept &= shows
-        regions = tile.frame.scale * ignored.xywh[frame_rows(ignored, tile.number)]
+        regions = tile.frame.scale * ignored.xywh[ignored.rows_of(tile.number)]
         regions, seen = warp_boxes(regions, outline @ warp, picture.canvas)
         ids = identities(tile.clip)[rows][kept] * MOST_TILES + index
         parts.append((xywh[kept], objects.classes[rows][kept], np.full(len(ids), tile.clip), ids, regions[seen]))

@@ -13,7 +13,6 @@ from motrepro.models.runtime import Runtime
 from motrepro.progress import progress
 from motrepro.training.objective import Objective, View
 from motrepro.training.optimisation import follow
-from motrepro.training.painting import paint
 from motrepro.u2mot import schedule
 from motrepro.u2mot.contrast import Contrast, Embedded
 from motrepro.u2mot.key_views import ThreeViews
@@ -72,14 +71,9 @@ class Joint(Objective):
         if any(sum(len(view.labels.ids) for view in views) < 2 for views in (queries, *keys)):
             return torch.zeros((), device=self.runtime.device, requires_grad=True)  # batch norm needs two objects
         with torch.no_grad():
-            past, third = (self._embedded(self.keys, self._key_maps(views), views) for views in keys)
+            past, third = (self._embedded(self.keys, self.maps(views, self._key_trunk), views) for views in keys)
         query = self._embedded(self.network, maps, queries)
         return self.contrast(query, past, third, schedule.past_weight(self.recipe, epoch))
-
-    def _key_maps(self, views: Sequence[View]) -> Layers:
-        layers = paint([view.picture for view in views], self.runtime.device)
-        with self.runtime.mixed_precision():
-            return self._key_trunk(layers)
 
     def _embedded(self, network: Network, maps: Layers, views: Sequence[View]) -> Embedded:
         labels = [view.labels for view in views]

@@ -4,7 +4,6 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from motrepro.training.footage import frame_rows
 from motrepro.training.objective import View, Views
 from motrepro.training.pictures import Picture, Tile
 from motrepro.u2mot import schedule, tga
@@ -49,7 +48,7 @@ class ThreeViews(Views):
         if self.method.augmenter != "tga" or past == tile.number:
             return tile
         boxes = self.composer.footage.boxes(tile.clip)
-        rows = frame_rows(boxes, tile.number), frame_rows(boxes, past)
+        rows = boxes.rows_of(tile.number), boxes.rows_of(past)
         if not (anchor := tga.draw_anchor(self.tracklets(tile.clip), *rows, self.method, rng)):
             return tile
         return tile._replace(warp=tga.carrying(*(tile.frame.scale * boxes.xywh[draw.chosen] for draw in anchor)))

@@ -6,15 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motrepro.data.boxes import Boxes
+from motrepro.data.boxes import NO_ROWS, Boxes
 from motrepro.models.maps import VideoMaps
 from motrepro.models.objects import View
 from motrepro.training.affine import Affine, warp_boxes
 from motrepro.u2mot import schedule, tga
 from motrepro.u2mot.settings import TrainingSettings
 from motrepro.u2mot.tracklets import Tracklets
-
-_NO_ROWS = slice(0, 0)
 
 
 class Labelled(NamedTuple):
@@ -66,7 +64,7 @@ class Sampler:
     def _sample(self, video: int, frame: int, tracklets: Tracklets, epoch: int) -> Sample:
         settings, (maps, boxes), rows = self._settings, self._videos[video], self._rows[video]
         gap = schedule.draw_gap(settings, settings, epoch, frame - int(boxes.frames[0]), self._gap_rng)
-        now, past = rows[frame], rows.get(frame - gap, _NO_ROWS)
+        now, past = rows[frame], rows.get(frame - gap, NO_ROWS)
 
         query = Affine.random(settings.augmentation, self._affine_rng)
         affines = [query, query.perturbed(self._affine_rng), query.perturbed(self._affine_rng)]

@@ -7,7 +7,7 @@ from motrepro.experiments.job import Job
 from motrepro.experiments.own.dependencies import VERSION, version
 from motrepro.experiments.own.finding import check_module, file_key, named_files, own_file
 from motrepro.experiments.own.settings import Own
-from motrepro.experiments.sources import Sources
+from motrepro.experiments.planning.sources import Sources
 
 
 def with_own(job: Job, own: Own, parts: Collection[str], sources: Sources) -> Job:

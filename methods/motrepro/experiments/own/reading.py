@@ -22,11 +22,8 @@ def own_path(task: Task, kind: str, seed: int, fold: int, name: str) -> Path:
 
 def own_detections(task: Task, seed: int, fold: int, name: str) -> tuple[Boxes, int]:
     """Those in the evaluated frames, and how many rows the file has."""
-    path, video, frames = (
-        own_path(task, "detections", seed, fold, name),
-        task.video(name),
-        task.frames(name, "evaluate"),
-    )
+    path = own_path(task, "detections", seed, fold, name)
+    video, frames = task.video(name), task.frames(name, "evaluate")
     if path.suffix == ".json":
         boxes = read_found(path, video)
     else:

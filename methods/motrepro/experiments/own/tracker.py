@@ -19,11 +19,11 @@ _COLUMNS = ("id", "x", "y", "w", "h")
 
 def tracked_by(own: dict[str, Any], video: Video, frames: range, boxes: Boxes, embeddings: np.ndarray | None) -> Boxes:
     """What the user's own code raises keeps its traceback, which they need."""
-    tracker, detections = _made(own["tracker"], own.get("arguments", {}), embeddings is not None), boxes.by_frame()
+    tracker = _made(own["tracker"], own.get("arguments", {}), embeddings is not None)
     rows, source = [np.empty((0, 8))], f"what {own['tracker']} returned for {video.name}"
     scores = np.append(boxes.scores, 1)  # the last is for a box that follows no detection
     for frame in frames:
-        shown = detections.get(frame, slice(0, 0))
+        shown = boxes.rows_of(frame)
         given = [np.column_stack([boxes.xywh[shown], boxes.scores[shown]])]
         if embeddings is not None:
             given.append(embeddings[shown].astype(np.float32))

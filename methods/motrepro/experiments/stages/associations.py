@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from motrepro.experiments.counts import write_counts
-from motrepro.experiments.embedders import embedder
+from motrepro.experiments.counts import Counted, write_counts
+from motrepro.experiments.running.embedders import embedder
 from motrepro.experiments.task import Task
 from motrepro.progress import progress
 from motrepro.scoring.separation import histograms
@@ -25,5 +25,5 @@ def run(task: Task, out: Path) -> None:
                 "delta": histograms(first.delta[matched], wrong),
                 "energy": histograms(first.energy[matched], wrong),
             }
-            counts.append(("associations", seed, number, name, by_metric))
+            counts.append(Counted("associations", seed, number, name, by_metric))
     write_counts(out, counts)

@@ -13,4 +13,4 @@ def run(task: Task, out: Path) -> None:
         folders.append(task.need("policy"))
         for path in task.need("policy").glob("*.pt"):
             shutil.copy(path, out)
-    write_counts(out, (tuple(entry.values()) for folder in folders for entry in read_counts(folder)))
+    write_counts(out, (entry for folder in folders for entry in read_counts(folder)))

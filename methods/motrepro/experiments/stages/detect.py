@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from motrepro.experiments.devices import runtime
-from motrepro.experiments.networks import frames_for, trained_network
+from motrepro.experiments.running.devices import runtime
+from motrepro.experiments.running.networks import frames_for, trained_network
 from motrepro.experiments.task import Task, run_file
 from motrepro.models.detection.inference import detect
 from motrepro.progress import progress

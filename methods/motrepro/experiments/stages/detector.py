@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from motrepro.experiments import networks
-from motrepro.experiments.devices import runtime
+from motrepro.experiments.running import networks
+from motrepro.experiments.running.devices import runtime
 from motrepro.experiments.task import Task
 from motrepro.training.objective import Objective, Views
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from motrepro.experiments.embedders import embedder
-from motrepro.experiments.runs import run_detections
+from motrepro.experiments.running.embedders import embedder
+from motrepro.experiments.running.runs import run_detections
 from motrepro.experiments.task import Task, run_file
 from motrepro.progress import progress
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from motrepro.experiments.active_learning import one_stage_and_pool
-from motrepro.experiments.networks import write_network
+from motrepro.experiments.running.active import one_stage_and_pool
+from motrepro.experiments.running.networks import write_network
 from motrepro.experiments.task import Task
 from motrepro.hdamot.annotator import Annotator
 from motrepro.hdamot.deployment import initial_set

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from motrepro.experiments.devices import runtime
-from motrepro.experiments.learning import Learning
+from motrepro.experiments.running.devices import runtime
+from motrepro.experiments.running.heads import Learning
 from motrepro.experiments.task import Task
 from motrepro.models.checkpoints import save_checkpoint
 from motrepro.models.objects import embed

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from motrepro.experiments import joint_learning, networks
+from motrepro.experiments.running import joint, networks
 from motrepro.experiments.task import Task
 
 
 def run(task: Task, out: Path) -> None:
     if "method" in task.settings:
-        networks.fit_and_write(task, joint_learning.objective(task, task.settings["seed"]), out)
+        networks.fit_and_write(task, joint.objective(task, task.settings["seed"]), out)
     else:  # the untrained control
-        networks.write_network(joint_learning.prepared(task, task.settings["seed"])[0], out)
+        networks.write_network(joint.prepared(task, task.settings["seed"])[0], out)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from motrepro.experiments.counts import write_counts
-from motrepro.experiments.joint_learning import objective
+from motrepro.experiments.counts import Counted, write_counts
+from motrepro.experiments.running.joint import objective
 from motrepro.experiments.task import Task
 from motrepro.training.loop import Trainer
 
@@ -22,5 +22,5 @@ def run(task: Task, out: Path) -> None:
             trainer.steps_done = first
             trainer.step(samples)
         timing = {"frames": steps * trainer.recipe.batch, "seconds": trainer.objective.runtime.clock() - start}
-        counts.append(("speed", seed, 1, "all", timing))
+        counts.append(Counted("speed", seed, 1, "all", timing))
     write_counts(out, counts)

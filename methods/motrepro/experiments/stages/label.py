@@ -1,10 +1,9 @@
 """Run one sampler on the pool, with one seed. At each budget, train a new tracker and score it on held-out frames."""
 
 from pathlib import Path
-from typing import Any
 
-from motrepro.experiments.active_learning import one_stage_and_pool, tallies
-from motrepro.experiments.counts import write_counts
+from motrepro.experiments.counts import Counted, write_counts
+from motrepro.experiments.running.active import one_stage_and_pool, tallies
 from motrepro.experiments.task import Task
 from motrepro.hdamot.annotator import Annotator
 from motrepro.hdamot.clues import Clues
@@ -30,12 +29,10 @@ def run(task: Task, out: Path) -> None:
         network = tracker.fit(clips)
         picked = {name: own.tolist() for name, own in zip(settings["videos"], annotator.picked(labelled), strict=True)}
         spent = {"frames_labelled": len(labelled), "boxes_labelled": sum(len(clip.objects) for clip in clips)}
-        counts: list[tuple[str, int, int, str, dict[str, Any]]] = [
-            ("labels", seed, 1, "all", spent | {"picked": picked})
-        ]
+        counts = [Counted("labels", seed, 1, "all", spent | {"picked": picked})]
         for name in settings["evaluate"]:
             [tally] = tallies(task, tracker, network, name, "evaluate", [task.frames(name, "evaluate")])
-            counts.append(("tracking", seed, 1, name, tally))
+            counts.append(Counted("tracking", seed, 1, name, tally))
         (out / str(budget)).mkdir()
         write_counts(out / str(budget), counts)
 

@@ -8,7 +8,7 @@ from motrepro.data.benchmarks import of_classes
 from motrepro.data.labels import results_file_text
 from motrepro.data.plain import is_plain
 from motrepro.experiments.own.reading import own_path, own_results
-from motrepro.experiments.runs import tracks_path
+from motrepro.experiments.running.runs import tracks_path
 from motrepro.experiments.task import Task
 
 logger = logging.getLogger(__name__)

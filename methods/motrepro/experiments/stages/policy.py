@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from motrepro.experiments.counts import write_counts
+from motrepro.experiments.counts import Counted, write_counts
 from motrepro.experiments.task import Task
 from motrepro.hdamot.dqn import fit_policy
 from motrepro.hdamot.settings import HdamotSettings, Variant
@@ -16,7 +16,6 @@ def run(task: Task, out: Path) -> None:
         folder = task.need(f"transitions:{seed}")
         policy = fit_policy(load_transitions(folder / "transitions.pt"), variant, settings, seed)
         policy.save(out / f"seed{seed}.pt")
-        counts.append(
-            ("policy", seed, 1, "all", json.loads((folder / "labels").read_text()) | {"rewards": policy.rewards})
-        )
+        spent = json.loads((folder / "labels").read_text())
+        counts.append(Counted("policy", seed, 1, "all", spent | {"rewards": policy.rewards}))
     write_counts(out, counts)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from motrepro.experiments.counts import write_counts
-from motrepro.experiments.embedders import embedder
+from motrepro.experiments.counts import Counted, write_counts
+from motrepro.experiments.running.embedders import embedder
 from motrepro.experiments.task import Task
 from motrepro.progress import progress
 from motrepro.scoring.direct import links, retrievals
@@ -17,11 +17,10 @@ def run(task: Task, out: Path) -> None:
         embed = embedder(task, seed, number)
         for name in fold["evaluate"]:
             truth, one_second = task.objects(name, "evaluate"), max(round(task.video(name).frame_rate or 0), 1)
-            counts.append(
-                ("retrieval", seed, number, name, retrievals(truth, embed(name, "evaluate", truth), one_second))
-            )
+            found = retrievals(truth, embed(name, "evaluate", truth), one_second)
+            counts.append(Counted("retrieval", seed, number, name, found))
         for name in fold["train"]:
             truth = task.objects(name, "train")
             tracklets = label(truth, embed(name, "train", truth), labelling)
-            counts.append(("links", seed, number, name, links(truth, tracklets.ids)))
+            counts.append(Counted("links", seed, number, name, links(truth, tracklets.ids)))
     write_counts(out, counts)

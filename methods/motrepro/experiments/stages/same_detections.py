@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from motrepro.data.boxes import Boxes
-from motrepro.experiments.counts import write_counts
+from motrepro.experiments.counts import Counted, write_counts
 from motrepro.experiments.own.reading import own_detections
-from motrepro.experiments.runs import usual_detections
+from motrepro.experiments.running.runs import usual_detections
 from motrepro.experiments.task import Task
 
 _ROUNDING = (0, 0.011, 0.011, 0.011, 0.011, 0.0011)  # of class, box and score, which saving a file again may bring
@@ -18,7 +18,7 @@ def run(task: Task, out: Path) -> None:
     for seed, number, fold in task.runs():
         for name in fold["evaluate"]:
             same = _same(own_detections(task, seed, number, name)[0], usual_detections(task, seed, number, name))
-            counts.append(("detections", seed, number, name, {"same": same}))
+            counts.append(Counted("detections", seed, number, name, {"same": same}))
     write_counts(out, counts)
 
 

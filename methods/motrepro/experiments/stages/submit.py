@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from motrepro.data.submission import write_submission
-from motrepro.experiments.runs import run_tracks
+from motrepro.experiments.running.runs import run_tracks
 from motrepro.experiments.task import Task
 
 ARCHIVE = "submission.zip"

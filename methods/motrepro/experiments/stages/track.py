@@ -6,17 +6,17 @@ from motrepro.data.labels import results_file_text
 from motrepro.experiments.own.dependencies import VERSION, Reads
 from motrepro.experiments.own.reading import has_own
 from motrepro.experiments.own.tracker import tracked_by
-from motrepro.experiments.runs import run_detections, run_embeddings, tracks_path
+from motrepro.experiments.running.runs import run_inputs, tracks_path
+from motrepro.experiments.running.trackers import tracked
 from motrepro.experiments.task import Task
-from motrepro.experiments.trackers import tracked
 
 
 def run(task: Task, out: Path) -> None:
     low, reads = task.settings["low_frame_rate"], Reads() if has_own(task, "tracker") else None
     for seed, number, fold in task.runs():
         for name in fold["evaluate"]:
-            boxes, frames = run_detections(task, seed, number, name), task.frames(name, "evaluate")
-            embeddings = run_embeddings(task, seed, number, name, boxes)
+            boxes, embeddings = run_inputs(task, seed, number, name)
+            frames = task.frames(name, "evaluate")
             for low_rate in (False, True) if low else (False,):
                 shown = frames[:: low["step"]] if low_rate else frames
                 if reads:

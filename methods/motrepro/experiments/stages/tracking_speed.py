@@ -7,12 +7,12 @@ import numpy as np
 import torch
 
 from motrepro.data.frames import open_frame
-from motrepro.experiments.counts import write_counts
-from motrepro.experiments.devices import runtime
-from motrepro.experiments.networks import trained_network
-from motrepro.experiments.runs import found_boxes
+from motrepro.experiments.counts import Counted, write_counts
+from motrepro.experiments.running.devices import runtime
+from motrepro.experiments.running.networks import trained_network
+from motrepro.experiments.running.runs import found_boxes
+from motrepro.experiments.running.trackers import tracked
 from motrepro.experiments.task import Task
-from motrepro.experiments.trackers import tracked
 from motrepro.models.backbone import Backbone
 from motrepro.models.crops import CropEmbedder
 from motrepro.models.detection.dense_objects import DenseObjects
@@ -34,7 +34,8 @@ def run(task: Task, out: Path) -> None:
             rows, vectors = zip(*(see(number, paths[number - 1]) for number in shown), strict=True)
             embeddings = None if task.settings["embedding"] == "none" else np.concatenate(vectors)
             tracked(task, seed, name, shown, found_boxes(task, np.concatenate(rows)), embeddings)
-        counts.append(("tracking speed", seed, 1, "all", {"frames": len(frames), "seconds": where.clock() - start}))
+        timing = {"frames": len(frames), "seconds": where.clock() - start}
+        counts.append(Counted("tracking speed", seed, 1, "all", timing))
     write_counts(out, counts)
 
 

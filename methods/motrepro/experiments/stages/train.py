@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from motrepro.experiments.learning import Learning
+from motrepro.experiments.running.heads import Learning
 from motrepro.experiments.task import Task
 
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from motrepro.experiments.learning import Learning
-from motrepro.experiments.repainting import renderers
+from motrepro.experiments.running.heads import Learning
+from motrepro.experiments.running.repainting import renderers
 from motrepro.experiments.task import Task
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from motrepro.experiments.active_learning import one_stage_and_pool, tallies
+from motrepro.experiments.running.active import one_stage_and_pool, tallies
 from motrepro.experiments.task import Task
 from motrepro.hdamot.annotator import Annotator
 from motrepro.hdamot.learning import collect_transitions
@@ -16,10 +16,8 @@ from motrepro.scoring.metrics import pooled
 
 
 def run(task: Task, out: Path) -> None:
-    settings, variants = (
-        HdamotSettings(**task.settings["hdamot"]),
-        [Variant(**one) for one in task.settings["variants"]],
-    )
+    settings = HdamotSettings(**task.settings["hdamot"])
+    variants = [Variant(**one) for one in task.settings["variants"]]
     shares, parts = sorted({one.reward_share for one in variants}), sorted({one.parts for one in variants})
     tracker, clips = one_stage_and_pool(task)
 
@@ -37,8 +35,7 @@ def run(task: Task, out: Path) -> None:
         return {share: (one["MOTA"] + one["IDF1"]) / 200 for share, one in zip(shares, scores, strict=True)}
 
     annotator = Annotator(pool, tracker, parts, settings.clues, performance)
-    save_transitions(
-        out / "transitions.pt", collect_transitions(annotator, annotator.lengths, variants, settings, tracker.seed)
-    )
+    transitions = collect_transitions(annotator, annotator.lengths, variants, settings, tracker.seed)
+    save_transitions(out / "transitions.pt", transitions)
     spent = {"policy_frames": sum(map(len, frames.values())), "policy_boxes": sum(len(clip.objects) for clip in clips)}
     (out / "labels").write_text(json.dumps(spent))

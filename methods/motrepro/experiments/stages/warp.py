@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from motrepro.experiments.counts import write_counts
+from motrepro.experiments.counts import Counted, write_counts
 from motrepro.experiments.task import Task
 from motrepro.models.heads import load_head
 from motrepro.models.maps import open_maps
@@ -44,5 +44,5 @@ def run(task: Task, out: Path) -> None:
                 sums["objects"] += len(rows)
                 sums["warped"] += (wanted[rows] * warped[rows]).sum().item()
                 sums["unwarped"] += (wanted[rows] * unwarped[query_rows]).sum().item()
-            counts.append(("warp", seed, number, name, sums))
+            counts.append(Counted("warp", seed, number, name, sums))
     write_counts(out, counts)

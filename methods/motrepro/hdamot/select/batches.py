@@ -15,9 +15,9 @@ from pydantic import BaseModel, ValidationError
 
 from motrepro.data.boxes import Boxes
 from motrepro.data.checks import check_in_pixels, checked_boxes
-from motrepro.data.mot import COLUMNS, check_header
+from motrepro.data.mot import COLUMNS, read_columns
 from motrepro.data.recording import Recording
-from motrepro.data.table import array_table, read_table
+from motrepro.data.table import array_table
 from motrepro.data.video import Video
 from motrepro.errors import InputError
 from motrepro.files import read_text
@@ -90,8 +90,8 @@ class _Record(BaseModel):
 
 
 def _read(path: Path, name: str, length: int) -> Boxes:
-    check_header(table := read_table(path, COLUMNS))
-    check_in_pixels(boxes := checked_boxes(table, Video(name, length=length)), path)
+    boxes = checked_boxes(read_columns(path), Video(name, length=length))
+    check_in_pixels(boxes, path)
     return boxes
 
 

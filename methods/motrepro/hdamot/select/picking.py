@@ -49,9 +49,8 @@ def frame_count(budget: str, length: int) -> int:
     >>> [frame_count(budget, 200) for budget in ("20%", "2,5 %", "20")]
     [40, 5, 20]
     """
-    if (share := re.fullmatch(r"\s*([0-9]*[.,]?[0-9]+)\s*%\s*", budget)) and 0 < (
-        percent := float(share[1].replace(",", "."))
-    ) <= 100:
+    share = re.fullmatch(r"\s*([0-9]*[.,]?[0-9]+)\s*%\s*", budget)
+    if share and 0 < (percent := float(share[1].replace(",", "."))) <= 100:
         return frames_in(percent / 100, length)
     if re.fullmatch(r"\s*0*[1-9][0-9]{0,17}\s*", budget):
         return int(budget)

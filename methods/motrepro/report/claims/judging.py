@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from motrepro.report.claims.definition import Claim, Comparison, Part
 from motrepro.report.claims.verdicts import MARGIN, Verdict, detectable, verdicts
+from motrepro.report.metrics import METRICS, SPEEDS
 from motrepro.report.results import Results
-from motrepro.report.tables.definition import METRICS, SPEEDS
 from motrepro.scoring.intervals import Estimate, Interval
 
 Value = TypeVar("Value", float, Estimate)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from motrepro.report.claims.judging import Finding, Judgement
 from motrepro.report.claims.verdicts import MARGIN
-from motrepro.report.tables.definition import METRICS
+from motrepro.report.metrics import METRICS
 from motrepro.report.tables.document import ABSENT, Document, Grid, interval_text, spread_text
 from motrepro.report.tables.formats import csv_text, inert, numbers
 

@@ -46,10 +46,8 @@ def detectable(effect: Interval, comparisons: int) -> float | None:
     if effect.low is None:
         return None
     freedom = max(effect.freedom / 2, min(effect.freedom, 2))  # videos of unequal size are worth half as many
-    critical, shares = (
-        stdtrit(effect.freedom, 1 - LEVEL / (2 * comparisons)),
-        np.sqrt(chdtri(freedom, _QUANTILES) / freedom),
-    )
+    critical = stdtrit(effect.freedom, 1 - LEVEL / (2 * comparisons))
+    shares = np.sqrt(chdtri(freedom, _QUANTILES) / freedom)
 
     def power(errors: float) -> float:
         return float(ndtr(errors * shares[:, None] - critical * shares).mean())

@@ -14,10 +14,8 @@ from motrepro.u2mot.fd_gan.networks import load_gan
 @torch.inference_mode()
 def run(task: Task, out: Path) -> None:
     seed = task.settings["seeds"][0]
-    gan, examples = (
-        load_gan(task.need("gan") / f"seed{seed}.pt"),
-        np.load(task.need("gan") / f"seed{seed}.examples.npz"),
-    )
+    gan = load_gan(task.need("gan") / f"seed{seed}.pt")
+    examples = np.load(task.need("gan") / f"seed{seed}.examples.npz")
     sources, targets = torch.from_numpy(examples["sources"]), torch.from_numpy(examples["targets"])
     poses = pose_of(targets)
     torch.manual_seed(seed)

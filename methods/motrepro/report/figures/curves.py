@@ -11,7 +11,8 @@ from motrepro.experiments.task import Task
 from motrepro.report.drawing import BLUE, GREEN, ORANGE, PURPLE, SKY, VERMILION
 from motrepro.report.figures.definition import Curves, Plot
 from motrepro.report.figures.style import GREY, figure
-from motrepro.report.tables.definition import METRICS, TableDefinition
+from motrepro.report.metrics import METRICS
+from motrepro.report.tables.definition import TableDefinition
 from motrepro.report.tables.job import write_table
 from motrepro.report.tables.reach import Reach
 from motrepro.scoring.intervals import Interval

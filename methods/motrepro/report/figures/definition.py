@@ -1,13 +1,10 @@
-"""A figure as its file in workflow/figures/ declares it, and what each kind needs."""
+"""A figure as its file in workflow/figures/ declares it."""
 
-from dataclasses import replace
 from typing import Literal, Self
 
 from pydantic import model_validator
 
 from motrepro.errors import unknown
-from motrepro.experiments.job import Job
-from motrepro.experiments.plan import Plan
 from motrepro.report.stored import PROVENANCE, RUNS
 from motrepro.report.tables.definition import TableDefinition
 from motrepro.settings import Settings, Share
@@ -62,21 +59,3 @@ class FigureDefinition(Settings):
                 for metric in set(self.curves.metrics) - set(self.table.metrics_of(row)):
                     raise unknown("metric", metric, self.table.metrics_of(row))
         return self
-
-
-def figure_job(figure: FigureDefinition, plan: Plan) -> Job:
-    """For a figure without a table."""
-    match figure.kind:
-        case "separation":
-            needs = {"associations:trained": plan.associations()}
-            job = plan.job("figure", {"measured": list(needs)}, needs)
-        case "sampling":
-            settings = plan.labelling | {"training": plan.experiment.training.plain()}
-            job = plan.with_embeddings("figure", settings, truth=plan.trained_on, frames=plan.trained_on)
-        case "uncertain":
-            job = plan.with_embeddings("figure", plan.labelling, truth=plan.evaluated, frames=plan.evaluated)
-        case "tracks" | "classes":
-            job = plan.job("figure", plan.runs, {"track": plan.track()}, frames=plan.evaluated)
-        case _:
-            job = plan.job("figure", plan.runs, {"gan": plan.models.gan(1)})
-    return replace(job, own_module=figure.module)

@@ -10,7 +10,7 @@ from PIL import Image
 from motrepro.data.boxes import Boxes
 from motrepro.data.frames import open_frame
 from motrepro.errors import InputError
-from motrepro.experiments.embedders import embedder
+from motrepro.experiments.running.embedders import embedder
 from motrepro.experiments.task import Task
 from motrepro.models.pixels import warped
 from motrepro.report.drawing import CANVAS, ORANGE, SKY, draw_boxes

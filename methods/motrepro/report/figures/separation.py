@@ -10,7 +10,7 @@ from motrepro.files import write_text
 from motrepro.report.drawing import BLUE, GREEN, PURPLE, VERMILION
 from motrepro.report.figures.style import GREY, figure
 from motrepro.report.measures import estimated
-from motrepro.report.results import write_runs
+from motrepro.report.stored import write_runs
 from motrepro.report.tables.cells import Cell
 from motrepro.report.tables.formats import as_csv
 from motrepro.scoring.intervals import Interval

@@ -6,7 +6,7 @@ import numpy as np
 from PIL.Image import Image
 
 from motrepro.data.benchmarks import CLASS_NAMES
-from motrepro.experiments.runs import run_tracks
+from motrepro.experiments.running.runs import run_tracks
 from motrepro.experiments.task import Task
 from motrepro.report.drawing import tracks_on_frame
 from motrepro.report.figures.style import WIDTH, figure, show

@@ -14,7 +14,7 @@ from PIL.Image import Image
 
 from motrepro.experiments.task import Task
 from motrepro.files import replacing
-from motrepro.report.results import write_provenance
+from motrepro.report.stored import write_provenance
 
 WIDTH = 7.0  # inches: both columns of a paper
 GREY = "#555555"

@@ -10,7 +10,7 @@ from matplotlib.patches import ConnectionPatch, Rectangle
 
 from motrepro.data.boxes import centres
 from motrepro.data.frames import open_frame
-from motrepro.experiments.embedders import embedder
+from motrepro.experiments.running.embedders import embedder
 from motrepro.experiments.task import Task
 from motrepro.report.drawing import PURPLE, SKY, VERMILION, YELLOW
 from motrepro.report.figures.cases import Case, pick, uncertain_cases

@@ -7,7 +7,8 @@ from motrepro.files import read_text, write_text
 from motrepro.report.claims.job import claims_of
 from motrepro.report.page.details import provenance, video_scores
 from motrepro.report.page.markup import folded, from_markdown, heading, page, picture
-from motrepro.report.results import Results, read_records, stored_in
+from motrepro.report.results import Results, stored_in
+from motrepro.report.stored import read_records
 from motrepro.report.tables.document import Document
 from motrepro.report.tables.formats import as_markdown, markdown_table
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from motrepro.report.metrics import METRICS, SPEEDS
 from motrepro.report.results import Results
-from motrepro.report.tables.definition import METRICS, SPEEDS
 
 _TRACKING = ("tracking", "tracking by class", "low frame rate", "low frame rate by class")
 _ROUNDING = 1e-9

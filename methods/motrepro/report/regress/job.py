@@ -15,10 +15,8 @@ from motrepro.report.results import Results
 def run(task: Task, out: Path) -> None:
     settings, failed = task.settings, []
     for name in settings["targets"]:
-        found, reference = (
-            Results.read(Path(settings["results"], name)),
-            Results.read(Path(settings["references"][name])),
-        )
+        found = Results.read(Path(settings["results"], name))
+        reference = Results.read(Path(settings["references"][name]))
         agrees, text = compared(found, reference, settings["exact"].get(name, []))
         print(f"\n{text}")
         failed += [] if agrees else [name]

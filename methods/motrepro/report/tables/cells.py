@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from motrepro.report.measures import Estimates
-from motrepro.report.tables.definition import METRICS, TableDefinition
+from motrepro.report.metrics import METRICS
+from motrepro.report.tables.definition import TableDefinition
 from motrepro.scoring.intervals import Interval
 
 OTHER_DETECTIONS = "other_detections"  # a metric that only the rows have which it marks

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
 
+from motrepro.report.metrics import METRICS
 from motrepro.report.tables.cells import OTHER_DETECTIONS, Cells
-from motrepro.report.tables.definition import METRICS, Panel, TableDefinition
+from motrepro.report.tables.definition import Panel, TableDefinition
 from motrepro.scoring.intervals import Interval, holm
 
 ABSENT, _MARK = "–", "†"

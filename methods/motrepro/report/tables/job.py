@@ -9,7 +9,7 @@ from motrepro.experiments.counts import read_counts
 from motrepro.experiments.task import Task
 from motrepro.files import replacing, write_text
 from motrepro.report.measures import Estimates, row_estimates
-from motrepro.report.results import write_provenance, write_runs
+from motrepro.report.stored import write_provenance, write_runs
 from motrepro.report.tables.cells import OTHER_DETECTIONS, cells
 from motrepro.report.tables.definition import TableDefinition
 from motrepro.report.tables.document import document
@@ -52,5 +52,5 @@ def _marks(task: Task) -> list[dict[str, Any]]:
     return [
         {"row": row, "measure": "detections", "seed": 0, "fold": 1, "video": "all", "counts": {OTHER_DETECTIONS: 1}}
         for row, keys in task.settings.get("doubtful", {}).items()
-        if not any(all(entry["counts"]["same"] for entry in read_counts(task.need(key))) for key in keys)
+        if not any(all(entry.counts["same"] for entry in read_counts(task.need(key))) for key in keys)
     ]

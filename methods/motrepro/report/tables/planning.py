@@ -3,7 +3,7 @@
 from typing import Any
 
 from motrepro.experiments.job import Job
-from motrepro.experiments.plan import Plan
+from motrepro.experiments.planning.plan import Plan
 from motrepro.hdamot.settings import Variant
 from motrepro.report.stored import PROVENANCE, RUNS
 from motrepro.report.studies import ChosenStudy

@@ -26,9 +26,9 @@ class Repainter:
     def __call__(self, image: Image.Image, video: int, frame: int, tracklets: Tracklets) -> None:
         """Paint over `image`. An object whose tracklet starts in this frame stays as it is."""
         boxes, scale, crops = self._videos[video]
-        start, stop = np.searchsorted(boxes.frames, [frame, frame + 1])
-        nearest_last = start + np.argsort(boxes.xywh[start:stop, 1] + boxes.xywh[start:stop, 3], kind="stable")
-        pasts = {row: np.flatnonzero(tracklets.ids[:start] == tracklets.ids[row]) for row in nearest_last}
+        now = boxes.rows_of(frame)
+        nearest_last = now.start + np.argsort(boxes.xywh[now, 1] + boxes.xywh[now, 3], kind="stable")
+        pasts = {row: np.flatnonzero(tracklets.ids[: now.start] == tracklets.ids[row]) for row in nearest_last}
         if posed_as := {row: self.rng.choice(past) for row, past in pasts.items() if len(past)}:
             device = next(self._gan.parameters()).device
             sources, posed = (as_tensor(crops[list(rows)], device) for rows in (posed_as, posed_as.values()))

@@ -18,14 +18,15 @@ def run_detections(task: Task, seed: int, fold: int, name: str) -> Boxes:
     return usual_detections(task, seed, fold, name)
 
 
-def run_embeddings(task: Task, seed: int, fold: int, name: str, boxes: Boxes) -> np.ndarray | None:
-    """A row for each of the run's detections, as it was stored."""
+def run_inputs(task: Task, seed: int, fold: int, name: str) -> tuple[Boxes, np.ndarray | None]:
+    """The run's detections, and their embeddings as they were stored."""
     if has_own(task, "embeddings"):
-        path, count = own_path(task, "embeddings", seed, fold, name), own_detections(task, seed, fold, name)[1]
-        return read_embeddings(path, count)[boxes.source_rows]
+        boxes, count = own_detections(task, seed, fold, name)
+        return boxes, read_embeddings(own_path(task, "embeddings", seed, fold, name), count)[boxes.source_rows]
+    boxes = run_detections(task, seed, fold, name)
     if "embed" in task.needs:
-        return read_embeddings(run_file(task.need("embed"), seed, fold, name, ".npy"), len(boxes))
-    return None
+        return boxes, read_embeddings(run_file(task.need("embed"), seed, fold, name, ".npy"), len(boxes))
+    return boxes, None
 
 
 def usual_detections(task: Task, seed: int, fold: int, name: str) -> Boxes:

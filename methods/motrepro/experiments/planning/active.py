@@ -6,7 +6,7 @@ from typing import Any
 
 from motrepro.errors import InputError
 from motrepro.experiments.job import Job
-from motrepro.experiments.model_plan import ModelPlan
+from motrepro.experiments.planning.models import ModelPlan
 
 POLICY_SPLIT = "policy"
 _WITHOUT_CLUES = ("random", "uniform", "all_labels")

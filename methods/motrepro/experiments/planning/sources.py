@@ -6,12 +6,12 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from motrepro.data.labels import read_truth, results_ending
-from motrepro.data.video import Video, files_for, open_video, videos_in
+from motrepro.data.finding import files_for, videos_in
+from motrepro.data.labels import results_ending
+from motrepro.data.video import Video, open_video
 from motrepro.errors import InputError
 from motrepro.experiments.digests import content_digest, digest
 from motrepro.experiments.job import Job
-from motrepro.experiments.own.reading import check_own_files
 from motrepro.experiments.splits import DataSettings, Fold, Split
 
 
@@ -109,28 +109,6 @@ class Sources:
             f"{self.root / path} is missing.{advice} If your data is elsewhere, point to it: motrepro takes "
             "--data DIR, snakemake --config data=DIR, and make DATA=DIR. docs/data.md lists what each target needs."
         )
-
-
-def check_files(jobs: Sequence[Job]) -> None:
-    """Read every label and detection file that the jobs will, so that a bad one stops the run before any work."""
-    from motrepro.scoring import rules  # imports SciPy, which a run with nothing to do need not wait for
-
-    scored = {folder for job in jobs if job.stage in ("score", "label") for folder in job.videos.values()}
-    readers = {(key, content): job for job in jobs for key, content in job.inputs.items()}
-    for (key, _), job in readers.items():
-        name, _, part = key.rpartition(" ")
-        if part == "truth":
-            truth = read_truth(video := job.task.video(name))
-            if video.folder in scored:
-                rules.check_scorable(video.benchmark)
-                rules.check_benchmark_is_known(truth, video.benchmark)
-        elif part == "detections":
-            job.task.detections(name)
-        elif part == "annotations":
-            job.task.stills(name)
-    for job in jobs:
-        if "own" in job.settings and all(folder.exists() for folder in job.videos.values()):  # some are yet to be drawn
-            check_own_files(job.task)
 
 
 def forget_data() -> None:

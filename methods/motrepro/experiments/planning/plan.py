@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from motrepro.errors import InputError
-from motrepro.experiments.active_plan import ActivePlan
 from motrepro.experiments.job import Job
-from motrepro.experiments.model_plan import ModelPlan
 from motrepro.experiments.own.finding import varies_by_seed
 from motrepro.experiments.own.planning import with_own
+from motrepro.experiments.planning.active import ActivePlan
+from motrepro.experiments.planning.models import ModelPlan
+from motrepro.experiments.planning.sources import Sources
 from motrepro.experiments.settings import Experiment
-from motrepro.experiments.sources import Sources
 
 
 class Plan:
@@ -132,7 +132,7 @@ class Plan:
     def with_embeddings(
         self, stage: str, settings: dict[str, Any], needs: dict[str, Job] | None = None, **reads: Iterable[str]
     ) -> Job:
-        """A job that can call motrepro.experiments.embedders.embedder."""
+        """A job that can call motrepro.experiments.running.embedders.embedder."""
         experiment, models, kind, needs = self.experiment, self.models, self.experiment.embedding, dict(needs or {})
         settings = self.runs | {"embedding": kind} | settings
         videos = sorted({*self.evaluated, *reads.get("truth", [])})

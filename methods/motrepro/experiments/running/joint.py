@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from motrepro.experiments import networks
-from motrepro.experiments.devices import runtime
+from motrepro.experiments.running import networks
+from motrepro.experiments.running.devices import runtime
 from motrepro.experiments.task import Task
 from motrepro.models.detection.inference import fit_reid_statistics
 from motrepro.models.detection.network import Network, load_network

@@ -1,4 +1,4 @@
-"""Give a job its device. No two jobs hold one GPU: Snakemake counts GPUs, but does not say which is whose."""
+"""Give a job its device. No two jobs hold one GPU: Snakemake can count GPUs, but not say which is whose."""
 
 import getpass
 import logging

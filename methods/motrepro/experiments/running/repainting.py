@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from motrepro.experiments.learning import Learning
+from motrepro.experiments.running.heads import Learning
 from motrepro.experiments.task import Task
 from motrepro.models.pixels import Pixels
 from motrepro.models.settings import BackboneSettings

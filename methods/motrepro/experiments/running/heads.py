@@ -1,15 +1,14 @@
-"""What the stages that train have in common: their videos, their settings, and a head for each seed."""
+"""What the stages that train a head on cached maps have in common: videos, settings, and a head for each seed."""
 
 import json
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from motrepro.experiments.task import Task
 from motrepro.models.checkpoints import save_checkpoint
-from motrepro.models.heads import Head, build_head, fit_statistics
+from motrepro.models.heads import Head, initial_head
 from motrepro.models.maps import open_maps
 from motrepro.models.settings import HeadSettings
 from motrepro.u2mot.samples import Render
@@ -29,11 +28,7 @@ class Learning:
             self.videos = [(maps, replace(boxes, ids=np.full(len(boxes), -1))) for maps, boxes in self.videos]
 
     def new_head(self, seed: int) -> Head:
-        """Rows with one seed start from the same weights."""
-        torch.manual_seed(seed)
-        head = build_head(self.head, self.videos[0][0].channels)
-        fit_statistics(head, self.videos)
-        return head
+        return initial_head(self.head, self.videos, seed)
 
     def write_head(self, out: Path, seed: int, render: Render | None = None) -> None:
         """Without training settings, the head keeps its initial weights."""

@@ -1,32 +1,39 @@
-"""U2MOT on a user's own frames and boxes."""
+"""`motrepro train`: U2MOT on a user's own frames and boxes."""
 
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
-import torch
 
 from motrepro.data.benchmarks import MULTI_CLASS
 from motrepro.data.boxes import Boxes
-from motrepro.data.checks import check_in_pixels, checked_boxes
+from motrepro.data.checks import check_in_pixels, checked_boxes, checked_detections
 from motrepro.data.given import given_videos, lone_recording, results_for
 from motrepro.data.labels import read_found
 from motrepro.data.limits import MOST_TRAINING_FRAMES
-from motrepro.data.mot import COLUMNS, check_header
+from motrepro.data.mot import COLUMNS, read_columns
 from motrepro.data.recording import recording_of
 from motrepro.data.splits import split_frames
-from motrepro.data.table import read_table
 from motrepro.data.video import Video, base_name
 from motrepro.errors import InputError
-from motrepro.experiments.settings import Experiment
 from motrepro.models.embedder import Embedder, EmbedderSettings, seen
-from motrepro.models.heads import build_head, fit_statistics
+from motrepro.models.heads import initial_head
 from motrepro.models.maps import open_maps, write_maps
+from motrepro.models.settings import BackboneSettings, HeadSettings
+from motrepro.u2mot.settings import LabellingSettings, TrainingSettings
 from motrepro.u2mot.training import train
 
-Footage = Sequence[tuple[Video, Boxes]]
+
+class Method(Protocol):
+    """The part of a study's settings that is used."""
+
+    backbone: BackboneSettings
+    head: HeadSettings
+    training: TrainingSettings
+    labelling: LabellingSettings
 
 
 def box_files(data: Path, boxes: Path | None, benchmark: str | None) -> list[tuple[Video, Path]]:
@@ -44,13 +51,14 @@ def box_files(data: Path, boxes: Path | None, benchmark: str | None) -> list[tup
 def training_boxes(
     video: Video, path: Path, split: str, min_score: float, score_range: tuple[float, float] | None
 ) -> Boxes:
-    """Without their ids, and ordered by place, as a file's own order gives identities away."""
+    """Those that are fit to learn from, without their ids."""
     video = replace(video, length=len(recording_of(video).names))
-    if video.benchmark not in MULTI_CLASS and (table := read_table(path, COLUMNS)).values.shape[1] == len(COLUMNS):
-        check_header(table)
+    if video.benchmark in MULTI_CLASS:
+        boxes = read_found(path, video, score_range)
+    elif (table := read_columns(path)).values.shape[1] == len(COLUMNS):  # no scores
         boxes = checked_boxes(table, video)
     else:
-        boxes = read_found(path, video, score_range)
+        boxes = checked_detections(table, video, score_range)
     check_in_pixels(boxes, path)
     boxes = boxes[(boxes.scores >= min_score) & (boxes.xywh[:, 2:] > 0).all(axis=1)]
     boxes = boxes.within(split_frames(split, video.length or 0))
@@ -60,10 +68,10 @@ def training_boxes(
             f"{path} has too little to learn from: that takes boxes in neighbouring frames, and frames with two boxes. "
             f"Only those with a score of at least {min_score:g} count (--min-score)."
         )
-    return replace(boxes[np.lexsort((*boxes.xywh.T, boxes.frames))], ids=np.full(len(boxes), -1))
+    return replace(boxes.by_place(), ids=np.full(len(boxes), -1))
 
 
-def trained_embedder(footage: Footage, experiment: Experiment, seed: int, scratch: Path) -> Embedder:
+def trained_embedder(footage: Sequence[tuple[Video, Boxes]], method: Method, seed: int, scratch: Path) -> Embedder:
     """The backbone's maps are kept in a temporary folder in `scratch`."""
     spans = [range(boxes.frames[0], boxes.frames[-1] + 1) for _, boxes in footage]
     if (frames := sum(map(len, spans))) > MOST_TRAINING_FRAMES:
@@ -75,13 +83,11 @@ def trained_embedder(footage: Footage, experiment: Experiment, seed: int, scratc
         videos = []
         for place, ((video, boxes), span) in enumerate(zip(footage, spans, strict=True)):
             (folder := Path(hidden, str(place))).mkdir()
-            write_maps(folder, seen(experiment.backbone, video, span), len(span))
+            write_maps(folder, seen(method.backbone, video, span), len(span))
             videos.append((open_maps(folder), replace(boxes, frames=boxes.frames - span.start + 1)))
-        settings = EmbedderSettings(backbone=experiment.backbone, channels=videos[0][0].channels, head=experiment.head)
-        torch.manual_seed(seed)
-        head = build_head(settings.head, settings.channels)
-        fit_statistics(head, videos)
-        train(head, videos, experiment.training, experiment.labelling, seed)
+        settings = EmbedderSettings(backbone=method.backbone, channels=videos[0][0].channels, head=method.head)
+        head = initial_head(method.head, videos, seed)
+        train(head, videos, method.training, method.labelling, seed)
     return Embedder(settings, head)
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from motrepro.errors import InputError
 from motrepro.experiments.job import Job
+from motrepro.experiments.planning.sources import Sources
 from motrepro.experiments.settings import Experiment
-from motrepro.experiments.sources import Sources
 from motrepro.models.detection.settings import NetworkSettings
 from motrepro.u2mot.settings import MethodSettings
 

@@ -19,6 +19,5 @@ def tracked(task: Task, seed: int, name: str, frames: range, boxes: Boxes, embed
         settings["buffer"] = TrackerSettings(**settings).resolved(video.benchmark).buffer // frames.step
         settings |= limits if settings["name"] == "u2mot" else {}
     motion = estimate_camera_motion(video, boxes, frames) if task.settings["camera_motion"] else None
-    return classified_tracks(
-        Tracker(benchmark=video.benchmark, **settings).run(boxes, frames, embeddings, motion), boxes
-    )
+    rows = Tracker(benchmark=video.benchmark, **settings).run(boxes, frames, embeddings, motion)
+    return classified_tracks(rows, boxes)

@@ -53,8 +53,8 @@ def _of_cached_maps(task: Task, seed: int, fold: int) -> Embedder:
 
 
 def _of_network(task: Task, seed: int, fold: int) -> Embedder:
-    from motrepro.experiments.devices import runtime
-    from motrepro.experiments.networks import frames_for, trained_network
+    from motrepro.experiments.running.devices import runtime
+    from motrepro.experiments.running.networks import frames_for, trained_network
     from motrepro.models.detection.inference import embed_boxes
 
     network = trained_network(task, seed, fold, runtime(task))
@@ -63,7 +63,7 @@ def _of_network(task: Task, seed: int, fold: int) -> Embedder:
 
 def _of_crops(task: Task) -> Embedder:
     from motrepro.data.frames import open_frame
-    from motrepro.experiments.devices import runtime
+    from motrepro.experiments.running.devices import runtime
     from motrepro.models.crops import CropEmbedder
     from motrepro.models.settings import CropSettings
 

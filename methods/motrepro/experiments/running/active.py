@@ -1,10 +1,10 @@
 """What the stages of HD-AMOT have in common: the one-stage tracker, the pool, and scoring the tracker."""
 
-from motrepro.experiments import networks
-from motrepro.experiments.devices import runtime
-from motrepro.experiments.runs import found_boxes
+from motrepro.experiments.running import networks
+from motrepro.experiments.running.devices import runtime
+from motrepro.experiments.running.runs import found_boxes
+from motrepro.experiments.running.trackers import tracked
 from motrepro.experiments.task import Role, Task
-from motrepro.experiments.trackers import tracked
 from motrepro.hdamot.one_stage import OneStage
 from motrepro.hdamot.tracker_settings import OneStageSettings
 from motrepro.models.detection.network import Network

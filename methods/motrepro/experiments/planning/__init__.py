@@ -1,0 +1,1 @@
+"""Which jobs a row needs, and what each depends on."""

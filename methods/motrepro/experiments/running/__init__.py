@@ -1,0 +1,1 @@
+"""What several stages share: from a task to its videos, models and trackers."""
