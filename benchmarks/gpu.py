@@ -12,7 +12,7 @@ from typing import Any
 import torch
 
 from motrepro.data.finding import find_videos
-from motrepro.experiments import joint, networks
+from motrepro.experiments.running import joint, networks
 from motrepro.experiments.running.devices import runtime
 from motrepro.experiments.task import Task
 from motrepro.models.detection.inference import detect

@@ -44,9 +44,7 @@ def test_reid_head(timed, way):
         name: torch.randn(1, count, 800 // (n := int(name[6:])), 1440 // n).to(**last)
         for name, count in CHANNELS.items()
     }
-    centres = np.random.default_rng(0).integers(
-        64, [1376, 736], (30, 2)
-    )  # away from the edges, which are padded otherwise
+    centres = np.random.default_rng(0).integers(64, [1376, 736], (30, 2))  # the two ways pad the edges differently
     head, xywh = head.to(**last), np.column_stack([centres - 5, np.full((30, 2), 10)])
     ways = {
         "dense": lambda: dense_embeddings(head, maps, centres),
@@ -72,15 +70,10 @@ def learning(data, tmp_path_factory):
 @pytest.mark.parametrize("part", ["training steps", "labelling", "embedding and labelling"])
 def test_an_epoch(timed, learning, part):
     """An epoch here is one pass over the frames, as the paper's is."""
-    head, videos, settings = (
-        learning.new_head(0),
-        learning.videos,
-        learning.training.model_copy(update={"steps_per_epoch": None}),
-    )
-    tracklets, vectors = (
-        refreshed_tracklets(head, videos, settings, learning.labelling),
-        [embed(head, *one) for one in videos],
-    )
+    head, videos = learning.new_head(0), learning.videos
+    settings = learning.training.model_copy(update={"steps_per_epoch": None})
+    tracklets = refreshed_tracklets(head, videos, settings, learning.labelling)
+    vectors = [embed(head, *one) for one in videos]
     sampler, learner = Sampler(videos, settings, 0), Learner(head, videos, settings)
     parts = {
         "training steps": lambda: [

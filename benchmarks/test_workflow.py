@@ -1,4 +1,4 @@
-"""Whole targets from nothing, compilation included, on all cores. They take most of an hour: `make bench-workflow`."""
+"""Whole targets from nothing, compilation included, on all cores. They take half an hour: `make bench-workflow`."""
 
 import os
 import sys
@@ -38,9 +38,8 @@ def test_table_a3_without_cached_maps(timed, data, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     plans = Targets(HOME / "workflow", {"study": "sample", "data": str(data)}).rows["table_A3"].plans()
     training, task = plans["+TGA"].experiment.training, plans["+TGA"].speed().task
-    task = replace(
-        task, settings=task.settings | {"seeds": [0], "timed_steps": training.steps_per_epoch - 1}
-    )  # and one first
+    one_epoch = {"seeds": [0], "timed_steps": training.steps_per_epoch - 1}  # one more warms up
+    task = replace(task, settings=task.settings | one_epoch)
     runs = sum(
         len(plan.runs["seeds"]) * len(plan.runs["folds"])
         for plan in plans.values()
@@ -55,4 +54,4 @@ def test_table_a3_without_cached_maps(timed, data, tmp_path, monkeypatch):
         scale=scale,
         **COLD,
     )
-    assert read_counts(tmp_path)[0]["counts"]["frames"] > 0
+    assert read_counts(tmp_path)[0].counts["frames"] > 0

@@ -34,6 +34,14 @@ def test_imports_point_down_the_architecture_page():
         assert not imported_layers(path), path
 
 
+def test_the_benchmarks_import_what_exists():
+    """No other test runs them."""
+    for path in (ROOT / "benchmarks").glob("*.py"):
+        for node in ast.parse(path.read_text()).body:
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("motrepro"):
+                exec(ast.unparse(node), {})
+
+
 def test_the_docs_name_files_that_exist():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         for name in set(re.findall(r"`([\w/]+\.(?:py|smk))`", page.read_text())) - {"mine.py", "__init__.py"}:
