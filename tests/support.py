@@ -3,7 +3,9 @@
 from pathlib import Path
 
 import numpy as np
+from typer.testing import CliRunner
 
+from motrepro.cli.main import app
 from motrepro.data.mot import read_tracks
 from motrepro.data.video import Video
 from motrepro.experiments.__main__ import run
@@ -62,6 +64,11 @@ def run_here(target):
     for job in target.job.lineage.values():
         if not Path(job.record).exists():
             run(job.task)
+
+
+def command(*arguments):
+    """What `motrepro` prints. It runs in this process, and its errors are raised."""
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
 
 
 def make_task(settings, videos, needs=None, files=None, record=""):

@@ -8,7 +8,7 @@ from motrepro.data.mot import read_detections, read_ground_truth
 from motrepro.data.splits import split_frames
 from motrepro.data.video import base_name
 from motrepro.experiments.running.embedders import perfect_embeddings
-from motrepro.scoring.metrics import pooled, tally
+from motrepro.scoring.metrics import pooled, tally_classes
 from motrepro.tracking.camera_motion import read_camera_motion
 from motrepro.tracking.tracker import Tracker
 from support import make_boxes, unit
@@ -24,6 +24,10 @@ def videos(real):
             (video, frames, read_ground_truth(video.ground_truth_path, video).within(frames), detections.within(frames))
         )
     return found
+
+
+def tally(truth, rows):
+    return tally_classes(truth, make_boxes(rows), "MOT17", ["pedestrian"])["pedestrian"]
 
 
 def random_embeddings(_, boxes, seed):
@@ -45,7 +49,7 @@ def test_scores_match_the_authors(videos, settings, embed, authors):
     tallies = []
     for _, frames, truth, detections in videos:
         embeddings = embed(truth.scored(), detections, 0) if embed else None
-        tallies.append(tally(truth, make_boxes(Tracker(**settings).run(detections, frames, embeddings)), "MOT17"))
+        tallies.append(tally(truth, Tracker(**settings).run(detections, frames, embeddings)))
     scores = pooled(tallies)
     print(scores)
     assert (scores["HOTA"], scores["MOTA"], scores["IDF1"]) == pytest.approx(authors, abs=0.15)
@@ -55,6 +59,6 @@ def test_camera_motion_from_files_matches_the_authors(real, videos):
     tallies = []
     for video, frames, truth, detections in videos:
         camera = read_camera_motion(real / "camera-motion" / f"GMC-{base_name(video.name)}.txt", video.length)
-        tallies.append(tally(truth, make_boxes(Tracker("u2mot").run(detections, frames, None, camera)), "MOT17"))
+        tallies.append(tally(truth, Tracker("u2mot").run(detections, frames, None, camera)))
     print(pooled(tallies))
     assert pooled(tallies)["HOTA"] == pytest.approx(68.56, abs=0.15)

@@ -3,10 +3,8 @@ import json
 import av
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
 import motrepro
-from motrepro.cli.main import app
 from motrepro.data.benchmarks import scored_classes
 from motrepro.data.labels import read_truth
 from motrepro.data.video import open_video
@@ -14,12 +12,9 @@ from motrepro.errors import InputError
 from motrepro.report import movie
 from motrepro.scoring.metrics import pooled_classes, tally_classes
 from multi_class import BOX, bdd_frames, kitti_row, label, write_images, write_json, write_lines
+from support import command
 
 AROUND, HALF, FAR = (50, 50, 300, 300), (130, 50, 300, 300), (500, 100, 560, 150)  # of BOX
-
-
-def command(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
 
 
 @pytest.mark.parametrize("tracker", ["KITTI-CIWT", "BDD100K-QDTrack"])

@@ -72,12 +72,8 @@ def test_an_empty_result_is_scored_with_a_note(drawn, tmp_path):
 
 
 def test_a_video_shows_the_tracks_on_every_frame(drawn, tmp_path):
-    assert (
-        run(
-            "track", drawn / "b", "--out", tmp_path, "--video", "--camera-motion", "estimate", "--interpolate"
-        ).returncode
-        == 0
-    )
+    options = ["--video", "--camera-motion", "estimate", "--interpolate"]
+    assert run("track", drawn / "b", "--out", tmp_path, *options).returncode == 0
     with av.open(str(tmp_path / "b.mp4")) as movie:
         frames = [frame.to_ndarray(format="rgb24") for frame in movie.decode(video=0)]
     rows, path = np.loadtxt(tmp_path / "b.txt", delimiter=","), drawn / "b" / "img1" / "000020.jpg"

@@ -4,20 +4,14 @@ import motmetrics
 import numpy as np
 import pytest
 from scipy import stats
-from typer.testing import CliRunner
 
 import motrepro
-from motrepro.cli.main import app
 from motrepro.data.boxes import pairwise_iou
 from motrepro.errors import InputError
-from support import write_rows
+from support import command, write_rows
 
 BOX, NEAR, FAR = [0, 0, 100, 100], [10, 0, 100, 100], [500, 0, 100, 100]
 METRICS = ("MOTA", "IDF1", "IDS", "FP", "FN")
-
-
-def command(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
 
 
 def test_each_cause_of_the_gap_gets_its_own_errors(tmp_path):
@@ -87,11 +81,8 @@ def test_compare_ranks_folders_with_paired_intervals(folders):
 
 
 def test_fewer_errors_rank_higher(folders):
-    assert [one["scores"]["FN"] for one in json.loads(command("compare", *folders, "--metric", "FN", "--json"))] == [
-        2,
-        3,
-        23,
-    ]
+    ranked = json.loads(command("compare", *folders, "--metric", "FN", "--json"))
+    assert [one["scores"]["FN"] for one in ranked] == [2, 3, 23]
 
 
 def test_two_files_for_one_video_are_refused(tmp_path):

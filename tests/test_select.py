@@ -8,9 +8,7 @@ import av
 import numpy as np
 import pytest
 from PIL import Image
-from typer.testing import CliRunner
 
-from motrepro.cli.main import app
 from motrepro.data.recording import open_recording
 from motrepro.errors import InputError
 from motrepro.hdamot.policy import Policy
@@ -20,7 +18,7 @@ from motrepro.hdamot.settings import HdamotSettings, Variant
 from motrepro.hdamot.tracker_settings import OneStageSettings
 from motrepro.models.settings import BackboneSettings
 from motrepro.report.studies import ChosenStudy
-from support import ROOT, TINY_BACKBONE, write_rows
+from support import ROOT, TINY_BACKBONE, command, write_rows
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +27,7 @@ def elsewhere(tmp_path, monkeypatch):
 
 
 def select(data, *options, budget="20%"):
-    CliRunner().invoke(app, ["select", str(data), "--budget", budget, *map(str, options)], catch_exceptions=False)
+    command("select", data, "--budget", budget, *options)
     latest = max(Path("selection").glob("batch-*"))
     return [int(line.split("\t")[0]) for line in (latest / "frames.txt").read_text().splitlines()]
 
@@ -104,13 +102,8 @@ def test_frames_are_ordered_by_the_value_of_their_numbers():
     folder = grey_frames([f"é {n}.PNG" for n in range(8, 13)])
     (folder / ".DS_Store").touch()
     assert select(folder, budget="5") == [1, 2, 3, 4, 5]
-    assert [Image.open(path).getpixel((0, 0))[0] for path in sorted(Path("selection/batch-1/img1").iterdir())] == [
-        0,
-        10,
-        20,
-        30,
-        40,
-    ]
+    levels = [Image.open(path).getpixel((0, 0))[0] for path in sorted(Path("selection/batch-1/img1").iterdir())]
+    assert levels == [0, 10, 20, 30, 40]
 
 
 def test_a_video_gives_the_frames_that_it_lists():

@@ -7,20 +7,14 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
-from typer.testing import CliRunner
 
 import motrepro
-from motrepro.cli.main import app
 from motrepro.data.labels import read_truth
 from motrepro.data.video import open_video
 from motrepro.errors import InputError
 from motrepro.models.embedder import Embedder
 from motrepro.tracking.settings import TRACKERS
-from support import write_rows
-
-
-def command(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+from support import command, write_rows
 
 
 def train(data, out, *options):

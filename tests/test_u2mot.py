@@ -57,14 +57,8 @@ def test_energy_flags_as_many_matches_as_delta_but_those_with_the_highest_energy
 
 
 def test_an_empty_frame_ends_every_tracklet():
-    assert label(two_standing([1, 2, 4]), np.tile(LOOK_ALIKES[:2], (3, 1)), LabellingSettings()).ids.tolist() == [
-        0,
-        1,
-        0,
-        1,
-        4,
-        5,
-    ]
+    tracklets = label(two_standing([1, 2, 4]), np.tile(LOOK_ALIKES[:2], (3, 1)), LabellingSettings())
+    assert tracklets.ids.tolist() == [0, 1, 0, 1, 4, 5]
 
 
 def test_the_schedules():

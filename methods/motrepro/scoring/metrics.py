@@ -23,11 +23,6 @@ _UNREPORTED = dict.fromkeys(("AssRe", "AssPr", "LocA"), 0.0)  # pooling reads th
 _ZEROS = dict.fromkeys(_TALLIED, 0) | dict.fromkeys(_BY_THRESHOLD, np.zeros(len(_METRICS[0].array_labels)))
 
 
-def tally(truth: Boxes, tracks: Boxes, benchmark: str | None) -> Tally:
-    """Of pedestrians, which every track is taken for."""
-    return {name: value.tolist() for name, value in _fields(sequence_data(truth, tracks, benchmark)).items()}
-
-
 def tally_classes(truth: Boxes, tracks: Boxes, benchmark: str | None, classes: Sequence[str]) -> dict[str, Tally]:
     """A tally for each class, without its zeros: that of a class which is not in the video is empty."""
     tallies = {}
