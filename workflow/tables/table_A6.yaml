@@ -63,4 +63,5 @@ claims:
       - {row: DeepSORT +UTL, expect: higher, than: DeepSORT}
       - {row: MOTDT +UTL, expect: higher, than: MOTDT}
     room: [perfect embeddings, motion only]
+    bounded_by_room: false # those controls use U2MOT's tracker; table_trackers shows far more room in these four
     direct: [HOTA_low_fps, IDS]
