@@ -150,8 +150,8 @@ def _differences(table: TableDefinition, panel: Panel, cells: Cells) -> Grid:
 
 
 def _headings(table: TableDefinition, panel: Panel) -> list[str]:
-    published = _published_metrics(table, panel)
-    return [METRICS[metric].heading for metric in panel.metrics] + [f"paper: {' / '.join(published)}"] * bool(published)
+    published = " / ".join(METRICS[metric].heading for metric in _published_metrics(table, panel))
+    return [METRICS[metric].heading for metric in panel.metrics] + [f"paper: {published}"] * bool(published)
 
 
 def _published_metrics(table: TableDefinition, panel: Panel) -> list[str]:
