@@ -9,6 +9,7 @@ from motrepro.data.coco import read_coco
 from motrepro.data.drawn.settings import SceneSettings
 from motrepro.data.drawn.writer import draw_video
 from motrepro.data.finding import videos_in
+from motrepro.data.given import given_videos
 from motrepro.data.labels import read_found, read_results, read_truth, video_length
 from motrepro.data.submission import write_submission
 from motrepro.data.video import Video, open_video
@@ -160,6 +161,7 @@ def test_visdrone(tmp_path):
     path = write_lines(root / "annotations/uav1.txt", *rows)
     write_lines(root / "annotations/uav1_clean.txt", *rows)  # as VisDrone's toolkit leaves it
     [video] = map(open_video, videos_in(root / "sequences").values())
+    assert list(given_videos(root / "annotations").values()) == [path]
     truth = read_truth(video)
     assert (video_length(video), names(truth)[:2]) == (2, ["van", "people"])
     assert truth.is_scored().tolist() == [1, 0, 0, 0]

@@ -156,6 +156,9 @@ def test_a_missing_data_set_is_downloaded_and_then_used(official, tmp_path):
         status, output = snakemake("table_detector", study="cpu", settings=settings)
         assert status != 0 and "5316" in output.replace(",", "") and not (tmp_path / "data/MOT17/train").exists()
         local["counts"] = None
+        status, output = snakemake("table_detector", study="cpu", settings=settings | {"backbone": {"name": "absent"}})
+        assert status != 0 and "nor a pretrained model" in output and "features" not in counts(output)
+        shutil.rmtree(tmp_path / "data/MOT17")
         status, output = snakemake("table_detector", study="cpu", settings=settings)
         server.shutdown()
     assert status == 0, output

@@ -31,7 +31,8 @@ def without_traceback():
     try:
         yield
     except InputError as error:
-        sys.exit(f"error: {error}")
+        print(f"error: {error}", file=sys.stderr)  # after a download, Snakemake would drop the text of an exit
+        sys.exit(1)
 
 
 with without_traceback(), kept_for_good():
@@ -71,16 +72,21 @@ def download_mark(data_set):
 
 
 def job_of_target(target):
-    if target.undownloaded:  # the mark may be of a download that has since been deleted
+    is_late = bool(target.undownloaded)  # its jobs are not yet known to prepare_run
+    if is_late:  # the mark may be of a download that has since been deleted
         download_mark(target.undownloaded).unlink(missing_ok=True)
 
     def job(wildcards):
+        nonlocal is_late
         fetched = set()
         while target.undownloaded not in {None, *fetched}:
             checkpoints.download.get(data_set=target.undownloaded)
             fetched.add(target.undownloaded)
             targets.plan_again()
         with without_traceback():
+            if is_late:
+                is_late = False
+                fetch_weights(list(target.job.lineage.values()))
             return target.job
 
     return job

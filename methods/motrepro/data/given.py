@@ -7,7 +7,7 @@ from motrepro.data.benchmarks import MULTI_CLASS, check_benchmark
 from motrepro.data.finding import files_for, find_videos, names_in, video_of_file
 from motrepro.data.images import holds_frames
 from motrepro.data.labels import results_ending
-from motrepro.data.layouts import benchmark_of_file
+from motrepro.data.layouts import benchmark_of_file, layout_of
 from motrepro.data.video import Video
 from motrepro.errors import InputError
 
@@ -54,6 +54,8 @@ def results_for(videos: list[Video], path: Path) -> list[tuple[Video, Path]]:
 
 def _loose_files(root: Path) -> list[Path]:
     """NAME.txt or NAME.json for each video, whichever there are more of. BDD100K's labels/ stands for its val/."""
+    if (layout := layout_of(root / ".." / "sequences")) and layout.labels.name == root.absolute().name:  # VisDrone's
+        return sorted(root / f"{name}{layout.ending}" for name in layout.labelled_names())
     for folder in (root, root / "val", root / "box_track_20" / "val"):
         texts = [path for path in folder.glob("[!.]*.txt") if path.name != "labels.txt" and folder == root]
         if files := max(texts, list(folder.glob("[!.]*.json")), key=len):

@@ -33,9 +33,8 @@ def write_runs(task: Task, further: Iterable[Entry] = ()) -> list[Entry]:
         runs = read_runs(Path(stored))[1]
     else:
         measured = [(key.partition(":")[2], task.need(key)) for key in task.settings["measured"]]
-        runs = [{"row": row, **entry._asdict()} for row, folder in measured for entry in read_counts(folder)] + list(
-            further
-        )
+        runs = [{"row": row, **entry._asdict()} for row, folder in measured for entry in read_counts(folder)]
+        runs += further
     head = {"format": RESULTS_FORMAT, "definition": task.settings["definition"], "study": task.settings["study"]}
     _write_lines(task, RUNS, [head, *runs])
     return runs
